@@ -1,0 +1,15 @@
+import { defineConfig } from '@playwright/test';
+import { findChromium, QUIET_FLAGS } from './scripts/find-chromium.mjs';
+
+export default defineConfig({
+  testDir: 'e2e',
+  testMatch: '*.spec.ts',
+  globalSetup: './e2e/build-pages.mjs',
+  // Tests that spin a core would starve each other.
+  workers: 1,
+  timeout: 90_000,
+  expect: { timeout: 30_000 },
+  forbidOnly: !!process.env.CI,
+  reporter: 'list',
+  use: { launchOptions: { executablePath: findChromium(), args: QUIET_FLAGS } },
+});

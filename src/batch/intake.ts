@@ -1,0 +1,49 @@
+import { isText } from '../tool/options.js';
+import { parseArguments, type Arguments } from './arguments.js';
+import { fingerprint, FINGERPRINT_PREFIX } from './ids.js';
+import type { ToolCall, ToolResult } from './types.js';
+
+/** A call once read, before it has a place in a batch. */
+export interface Intake extends Omit<Arguments, 'canonical'> {
+  name: string;
+  providerCallId?: string;
+  fingerprint?: string;
+}
+
+export function readCall(call: ToolCall | null | undefined): Intake {
+  const name = typeof call?.name === 'string' ? call.name : '';
+  const { json, value, canonical, problem } = parseArguments(call?.arguments);
+  const intake: Intake = { name, json, value, problem, fingerprint: fingerprint(`${name}\n${canonical}`) };
+  if (isText(call?.id)) intake.providerCallId = call.id;
+  if (call?.incomplete) {
+    intake.problem = { code: 'incomplete_call', message: 'The call was cut off. Send it again, shorter if you can.' };
+  }
+  return intake;
+}
+
+function mismatch(call: Intake, saved: ToolResult, earlierIds: Set<string>): string | undefined {
+  const isResult =
+    isText(saved?.callId) &&
+    typeof saved.content === 'string' &&
+    /^(ok|error|timeout|cancelled|rejected|pending)$/.test(saved.status) &&
+    saved.fingerprint?.startsWith?.(FINGERPRINT_PREFIX);
+  if (!isResult) return `is not a whole result with a ${FINGERPRINT_PREFIX} fingerprint`;
+  if (earlierIds.has(saved.callId)) return `repeats the callId ${saved.callId}`;
+  earlierIds.add(saved.callId);
+  for (const field of ['name', 'providerCallId'] as const) {
+    if ((saved[field] ?? undefined) !== call[field]) return `has ${field} ${saved[field]}, its call ${call[field]}`;
+  }
+  if (saved.fingerprint !== call.fingerprint) return `is for other arguments to ${call.name}`;
+}
+
+/** Throws unless each saved result belongs to the call at its position. */
+export function checkPrevious(calls: Intake[], previous: readonly ToolResult[]): void {
+  if (previous.length !== calls.length) {
+    throw new TypeError(`previous has ${previous.length} results for ${calls.length} calls`);
+  }
+  const ids = new Set<string>();
+  calls.forEach((call, index) => {
+    const problem = mismatch(call, previous[index]!, ids);
+    if (problem) throw new TypeError(`previous[${index}] ${problem}`);
+  });
+}

@@ -1,0 +1,49 @@
+import type { ErrorCode, ToolError } from '../tool/errors.js';
+import { isText } from '../tool/options.js';
+import { cut } from '../tool/text.js';
+import type { Status, ToolResult } from './types.js';
+
+/** A result without the fields that name its call. */
+export type Ending = Omit<ToolResult, 'callId' | 'providerCallId' | 'name' | 'fingerprint'>;
+
+/** How far a call got: all that the model needs in order to judge a retry. */
+export type Reach = 'not_run' | 'harmless' | 'effects';
+
+export type Refusal = 'not_approved' | 'input_guardrail' | 'output_guardrail';
+
+export const CANCELLED: ToolError = { code: 'cancelled', message: 'The call was cancelled.' };
+export const LANE_RESET = "[This tool's worker was restarted, so its in-memory state was reset.]\n";
+
+const REACH_TEXT: Record<Reach, string> = {
+  not_run: ' It did not run.',
+  harmless: '',
+  effects: ' It may have had effects: check before you repeat it.',
+};
+
+const REFUSAL_TEXT: Record<Refusal, string> = {
+  not_approved: 'The call was not approved, and did not run.',
+  input_guardrail: 'A guardrail blocked the call, and it did not run.',
+  output_guardrail: 'The call ran, but a guardrail withheld its output.',
+};
+
+function statusOf(code: ErrorCode): Status {
+  return code === 'timeout' || code === 'cancelled' ? code : 'error';
+}
+
+export function failed(error: ToolError, reach: Reach): Ending {
+  const { code, message } = error;
+  let content = message;
+  if (code === 'tool_error') content = `The tool failed: ${message}`;
+  else if (/^(worker|timeout|cancelled)/.test(code)) content = message.replace(/\.?$/, '.') + REACH_TEXT[reach];
+  return { status: statusOf(code), content, error: { ...error } };
+}
+
+export function refused(code: Refusal, given?: unknown): Ending {
+  const message = isText(given) ? given : REFUSAL_TEXT[code];
+  return { status: 'rejected', content: message, error: { code, message } };
+}
+
+export function unknownTool(name: string, known: { name: string }[]): ToolError {
+  const names = known.map((tool) => tool.name).join(', ') || 'none';
+  return { code: 'unknown_tool', message: `There is no tool named "${cut(name, 100)}". The tools are: ${names}.` };
+}

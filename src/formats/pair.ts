@@ -1,0 +1,29 @@
+import { claimId } from '../batch/ids.js';
+import { CANCELLED } from '../batch/results.js';
+import type { ToolCall, ToolResult } from '../batch/types.js';
+import { check, isText } from '../tool/options.js';
+
+const answers = (result: ToolResult, { id, name }: ToolCall): boolean =>
+  result.name === name && (!isText(id) || (result.providerCallId ?? result.callId) === id);
+
+/** Gives each call its result, in order. A call without one, as after Stop in mid-stream, is answered as cancelled. */
+export function pair(calls: ToolCall[], results: readonly ToolResult[]): ToolResult[] {
+  check('results', results, ['an array', Array.isArray]);
+  const pending = results.find(({ status }) => status === 'pending');
+  if (pending) {
+    throw new TypeError(
+      `The call to ${pending.name} is pending approval. Resume it with run(calls, { previous }) first`,
+    );
+  }
+  const taken = new Set(results.map(({ callId }) => callId));
+  let next = 0;
+  const paired = calls.map((call): ToolResult => {
+    if (results[next] && answers(results[next]!, call)) return results[next++]!;
+    const content = `${CANCELLED.message} It did not run.`;
+    return { callId: claimId(call.id, taken), name: call.name, status: 'cancelled', content, error: CANCELLED };
+  });
+  const stray = results[next];
+  if (stray)
+    throw new TypeError(`results[${next}] (${stray.name}, ${stray.callId}) answers no call of this reply, in order`);
+  return paired;
+}

@@ -1,0 +1,83 @@
+import { Progress } from './progress.js';
+import type { CallNotice, Job, StopReason } from './protocol.js';
+import type { ToolContext } from './tool.js';
+
+/** Makes the function that asks, without yielding, whether the page has cancelled a call. */
+export type MakeProbe = (key: number) => () => boolean;
+
+// A probe costs about 2 ms in Chromium. Short calls never pay for one.
+const FIRST_POLL_MS = 10;
+const POLL_MS = 45;
+
+/** One running call, as its tool sees it. */
+export class Invocation {
+  readonly job: Job;
+  /** Set once the call is cancelled: until then it may still send `keepalive` requests. */
+  graceEnd?: number;
+  readonly #controller = new AbortController();
+  readonly #progress: Progress;
+  readonly #makeProbe?: MakeProbe;
+  #probe?: () => boolean;
+  #deadline = Infinity;
+  #nextPoll = Infinity;
+
+  constructor(job: Job, notify: (notice: CallNotice) => void, makeProbe?: MakeProbe) {
+    this.job = job;
+    this.#makeProbe = makeProbe;
+    this.#progress = new Progress((value) => notify({ toolpool: 'progress', key: job.key, value }));
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Starts the call's clock. */
+  begin(state: unknown): ToolContext {
+    const { callId, app, timeoutMs } = this.job;
+    this.#deadline = performance.now() + timeoutMs;
+    this.#nextPoll = Date.now() + FIRST_POLL_MS;
+    return {
+      callId,
+      app,
+      state,
+      signal: this.signal,
+      progress: (value) => this.#progress.report(value),
+      checkpoint: () => {
+        // Date.now() is the cheapest clock there is, and this runs in inner loops.
+        if (Date.now() >= this.#nextPoll) this.#poll();
+      },
+    };
+  }
+
+  cancel(reason: StopReason, graceMs = Infinity): void {
+    this.graceEnd = performance.now() + graceMs;
+    this.#nextPoll = 0;
+    this.#controller.abort(
+      reason === 'timeout'
+        ? new DOMException('The call timed out', 'TimeoutError')
+        : new DOMException('The call was cancelled', 'AbortError'),
+    );
+  }
+
+  /** Notices a missed deadline without the page, whose own word may be stuck behind a busy loop. */
+  checkDeadline(): void {
+    if (!this.signal.aborted && performance.now() > this.#deadline) this.cancel('timeout');
+  }
+
+  end(): void {
+    this.#progress.flush();
+    this.#deadline = Infinity;
+    if (!this.signal.aborted) this.#nextPoll = Infinity;
+  }
+
+  #poll(): void {
+    this.checkDeadline();
+    if (!this.signal.aborted) {
+      this.#progress.sendIfDue();
+      this.#probe ??= this.#makeProbe?.(this.job.key);
+      if (this.#probe?.()) this.cancel('cancelled');
+    }
+    this.signal.throwIfAborted();
+    this.#nextPoll = Date.now() + POLL_MS;
+  }
+}

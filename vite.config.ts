@@ -1,0 +1,30 @@
+import { defineConfig, type ViteUserConfig } from 'vitest/config';
+import { alias, entries } from './scripts/entries.mjs';
+
+const library: ViteUserConfig = {
+  build: {
+    target: 'es2022',
+    minify: false,
+    lib: { entry: entries.map(({ source }) => source), formats: ['es'] },
+    rolldownOptions: {
+      external: /^[@\w][^:]*$/,
+      // A file per module, so that an application bundles only what it uses.
+      output: { preserveModules: true, preserveModulesRoot: '.', entryFileNames: '[name].js' },
+    },
+  },
+};
+
+const demo: ViteUserConfig = {
+  root: 'demo',
+  base: './',
+  resolve: { alias },
+  worker: { format: 'es' },
+  build: { outDir: '../.build/demo', emptyOutDir: true },
+};
+
+const tests: ViteUserConfig = {
+  resolve: { alias },
+  test: { include: ['{src,workers,demo,scripts}/**/*.test.ts'], testTimeout: 60_000 },
+};
+
+export default defineConfig(({ mode }) => (mode === 'library' ? library : mode === 'test' ? tests : demo));

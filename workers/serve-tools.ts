@@ -1,0 +1,43 @@
+import { describeThrown } from '../src/tool/errors.js';
+import { checkOptions, FLAG } from '../src/tool/options.js';
+import type { Tools } from '../src/tool/tool.js';
+import { exposeTools } from './expose-tools.js';
+import { fenceFetch } from './fence.js';
+
+export interface ServeOptions {
+  /** Whether `fetch` is wrapped so that a cancelled call sends nothing. Default true. */
+  fence?: boolean;
+}
+
+let serving = false;
+
+/** Serves tools to the pool that started this worker. Returns them, for `createToolPool<typeof tools>`. */
+export function serveTools<Served extends Tools>(tools: Served, options: ServeOptions = {}): Served {
+  checkOptions(options, { fence: FLAG });
+  if (typeof WorkerGlobalScope === 'undefined') {
+    throw new TypeError('serveTools runs in a worker. On the page, use `import type` for its tools');
+  }
+  if (serving) throw new TypeError('serveTools was already called in this worker. Pass it all the tools at once');
+  const { host, notify } = exposeTools(tools, self);
+  serving = true;
+  if (options.fence !== false) fenceFetch(host);
+
+  const reportStray = (event: Event, thrown: unknown): void => {
+    event.preventDefault();
+    // A cancelled call's loose promises reject with its own signal's reason, which is no news.
+    const isCancel = [host.last, ...host.running.values()].some(
+      (call) => call?.signal.aborted && call.signal.reason === thrown,
+    );
+    if (!isCancel) notify({ toolpool: 'stray', error: describeThrown(thrown) });
+  };
+  self.addEventListener('error', (event) => reportStray(event, event.error ?? event.message));
+  self.addEventListener('unhandledrejection', (event) => reportStray(event, event.reason));
+
+  // A worker that closes itself fires no event on the page.
+  const close = self.close.bind(self);
+  self.close = () => {
+    notify({ toolpool: 'closing' });
+    close();
+  };
+  return tools;
+}
