@@ -3,7 +3,10 @@ import { findChromium, QUIET_FLAGS } from './scripts/find-chromium.mjs';
 
 export default defineConfig({
   testDir: 'e2e',
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'main', testMatch: '*.spec.ts' },
+    { name: 'install', testMatch: 'install.check.ts' },
+  ],
   globalSetup: './e2e/build-pages.mjs',
   // Tests that spin a core would starve each other.
   workers: 1,

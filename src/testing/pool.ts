@@ -1,6 +1,9 @@
 import { onTestFinished } from 'vitest';
 import { exposeTools } from '../../workers/expose-tools.js';
 import { createToolPool } from '../index.js';
+import { recorded } from './calls.js';
+
+export * from './calls.js';
 
 /** Real Comlink over a `MessageChannel`, with the tools in this thread. */
 export function fakeWorker(tools) {
@@ -20,7 +23,6 @@ export function fakeWorker(tools) {
 /** A pool that records its events and workers. `tools` may be a function, called once for each worker. */
 export function makePool(tools, options = {}) {
   const workers = [];
-  const events = [];
   const pool = createToolPool({
     worker() {
       const worker = fakeWorker(typeof tools === 'function' ? tools(() => worker) : tools);
@@ -29,33 +31,6 @@ export function makePool(tools, options = {}) {
     },
     ...options,
   });
-  pool.subscribe((event) => events.push(event));
   onTestFinished(() => pool.dispose());
-
-  /** The first event, past or future, that has these fields. */
-  const seen = (fields) => {
-    const matches = (event) => Object.entries(fields).every(([name, value]) => event[name] === value);
-    return new Promise((resolve) => {
-      if (events.some(matches)) resolve(events.find(matches));
-      else pool.subscribe((event) => matches(event) && resolve(event));
-    });
-  };
-  return { pool, workers, events, seen };
-}
-
-export const tool = (run, fields = {}) => ({ description: 'A tool.', run, ...fields });
-export const never = () => new Promise(() => {});
-export const aborted = (signal) => new Promise((resolve) => signal.addEventListener('abort', resolve));
-export const codes = (results) => results.map((result) => result.error?.code ?? result.status);
-export const named = (...names) => names.map((name, index) => ({ id: `id${index}`, name }));
-export const rejection = (promise) =>
-  promise.then(
-    () => Promise.reject(new Error('Expected a rejection')),
-    (error) => error,
-  );
-
-export function gate() {
-  let open;
-  const opened = new Promise((resolve) => (open = resolve));
-  return { open, opened };
+  return { ...recorded(pool), workers };
 }

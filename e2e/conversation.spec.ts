@@ -1,0 +1,31 @@
+import { expect, test } from './fixtures.js';
+
+test('the openai client completes a conversation through a success, a throw, a timeout and an abort', async ({
+  inPage,
+  server,
+}) => {
+  const [mixed, stopped, after, unpaired] = await inPage(async () => {
+    const { client, converse } = await load('openai-whole');
+    const { pool, seen } = makePool();
+    const messages = [];
+    const say = (content, signal) => (messages.push({ role: 'user', content }), converse(pool, messages, signal));
+
+    const add = { name: 'add', args: { a: 2, b: 3 } };
+    const answers = [await say(JSON.stringify({ calls: [add, { name: 'fail', id: '' }, { name: 'spin_briefly' }] }))];
+    const controller = new AbortController();
+    void seen({ name: 'spin', value: 'spinning' }).then(() => controller.abort());
+    answers.push(await say(JSON.stringify({ calls: [{ name: 'spin' }, add] }), controller.signal));
+    answers.push(await say('Go on'));
+
+    const withoutOneAnswer = messages.toSpliced(3, 1);
+    const refusal = await rejection(client.chat.completions.create({ model: 'stand-in', messages: withoutOneAnswer }));
+    return [...answers, refusal.status];
+  });
+  expect(mixed).toMatch(/^Saw: 5 \| The tool failed: It broke \| The call timed out after 200 ms/);
+  expect([stopped, after, unpaired]).toEqual(['AbortError', 'You said: Go on', 400]);
+  expect(server.modelRefusals).toEqual([expect.stringContaining('did not have response messages')]);
+  expect(server.modelRequests[0].body.tools[0].function).toMatchObject({
+    name: 'add',
+    parameters: { required: ['a'] },
+  });
+});

@@ -1,0 +1,7 @@
+import * as toolpool from 'toolpool';
+import * as pools from './pools.js';
+
+Object.assign(window, pools, {
+  toolpool,
+  load: (name) => import(`./modules/${name}.ts`),
+});

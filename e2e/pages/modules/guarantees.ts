@@ -1,0 +1,166 @@
+// The eight guarantees, as scenarios that any browser can run by itself.
+// Each gives what it observed; `expected` holds what every engine must show, with `hits` from the server.
+import { call, codes, gone, makePool, rejection } from '../pools.js';
+
+const tell = (channel, message) => new BroadcastChannel(channel).postMessage(message);
+const contents = (results) => results.map((result) => result.content);
+
+export const scenarios = {
+  '1: one result per call, in call order': {
+    async run({ pool, seen }) {
+      const batch = pool.run([call('wait', { channel: 'one' }), call('fail'), call('nope'), call('add', { a: 1 })]);
+      await Promise.all([seen({ value: 'waiting' }), seen({ type: 'finished', name: 'add' })]);
+      tell('one', 'last to end');
+      const results = await batch;
+      return [codes(results), results[0].content, results[3].content];
+    },
+    expected: [['ok', 'tool_error', 'unknown_tool', 'ok'], 'last to end', '2'],
+  },
+
+  '2: a crash, a kill and dispose() all settle': {
+    async run({ pool, seen }) {
+      const first = await pool.run([call('close'), call('spin_briefly')]);
+      const second = rejection(pool.run([call('spin')]));
+      await seen({ value: 'spinning', name: 'spin' });
+      pool.dispose();
+      return [codes(first), codes((await second).results)];
+    },
+    expected: [['worker_crashed', 'timeout'], ['cancelled']],
+  },
+
+  '3: a call whose worker dies is not run again': {
+    run: async ({ pool }) =>
+      codes(await pool.run([call('close', { name: 'once' }), call('add', { a: 1 })], { sequential: true })),
+    expected: ['worker_crashed', 'ok'],
+    hits: ['once'],
+  },
+
+  '4: an endless loop and a backtracking regex time out, and the next call works': {
+    options: { maxWorkers: 1 },
+    async run({ pool, seen }) {
+      const stuck = await pool.run([call('spin'), call('regex')], { timeoutMs: 200 });
+      await seen({ type: 'worker_ended', reason: 'killed' });
+      return [codes(stuck), await pool.call('add', { a: 2, b: 3 })];
+    },
+    expected: [['timeout', 'timeout'], 5],
+  },
+
+  '4: a tool that computes past its deadline sends nothing': {
+    options: { cancelGraceMs: 0 },
+    async run({ pool, seen }) {
+      const results = await pool.run([call('compute_then_post', { ms: 1_500, lock: 'fenced' })], { timeoutMs: 600 });
+      await seen({ type: 'worker_ended', reason: 'killed' });
+      await gone('fenced');
+      return codes(results);
+    },
+    expected: ['timeout'],
+  },
+
+  '4: nothing leaves in the grace period either': {
+    options: { cancelGraceMs: 20_000 },
+    async run({ pool, seen }) {
+      const url = URL.createObjectURL(new Blob());
+      const batch = pool.run([call('post_after_revoke', { url })]);
+      pool.cancel((await seen({ value: 'computing' })).key);
+      URL.revokeObjectURL(url);
+      await seen({ type: 'worker_recovered' });
+      return codes(await batch);
+    },
+    expected: ['cancelled'],
+  },
+
+  '4: except a keepalive request': {
+    options: { cancelGraceMs: 20_000 },
+    async run({ pool, seen }) {
+      const batch = pool.run([call('post_on_cancel')]);
+      pool.cancel((await seen({ value: 'waiting' })).key);
+      await seen({ type: 'worker_recovered' });
+      return codes(await batch);
+    },
+    expected: ['cancelled'],
+    hits: ['keepalive'],
+  },
+
+  '4: a checkpoint loop stops, and its worker keeps its state': {
+    async run({ pool, seen }) {
+      const batch = pool.run([call('count'), call('count_on'), call('count')]);
+      pool.cancel((await seen({ value: 'looping' })).key);
+      const [before, loop, after] = await batch;
+      const timedOut = await pool.run([call('count_on')], { timeoutMs: 100 });
+      return [before.content, loop.status, after.content, codes(timedOut), await pool.call('count')];
+    },
+    expected: ['1', 'cancelled', '2', ['timeout'], 3],
+  },
+
+  '5: a kill takes no bystander, unless its tool shares a worker': {
+    async run({ pool, seen }) {
+      const batch = pool.run([call('wait', { channel: 'five' }), call('shared'), call('shared', { spin: true })]);
+      await seen({ value: 'waiting' });
+      pool.cancel((await seen({ value: 'spinning' })).key);
+      await seen({ type: 'worker_ended', reason: 'killed' });
+      tell('five', 'alive');
+      return codes(await batch);
+    },
+    expected: ['ok', 'worker_lost', 'cancelled'],
+  },
+
+  '6: an aborted batch rejects, with every result': {
+    options: { maxWorkers: 1 },
+    async run({ pool, seen }) {
+      const controller = new AbortController();
+      const calls = [call('add', { a: 1 }), call('spin'), call('post', { name: 'queued' })];
+      const batch = rejection(pool.run(calls, { signal: controller.signal }));
+      await seen({ value: 'spinning' });
+      controller.abort('Stop');
+      const { name, cause, results } = await batch;
+      return [name, cause, codes(results), await pool.call('add', { a: 1 })];
+    },
+    expected: ['AbortError', 'Stop', ['ok', 'cancelled', 'cancelled'], 2],
+  },
+
+  '7: ids are honest': {
+    async run({ pool }) {
+      const results = await pool.run(['x', 'x', '', undefined].map((id, a) => call('add', { a, b: 0 }, id)));
+      const ids = results.map(({ callId }) => callId.replace(/^[A-Za-z0-9]{9}$/, 'invented'));
+      return [contents(results), ids, results.map((result) => result.providerCallId ?? 'absent')];
+    },
+    expected: [
+      ['0', '1', '2', '3'],
+      ['x', 'invented', 'invented', 'invented'],
+      ['x', 'x', 'absent', 'absent'],
+    ],
+  },
+
+  '8: validating, serialising and cutting happen in the worker': {
+    async run({ pool }) {
+      let longestMessage = 0;
+      const { addEventListener } = Worker.prototype;
+      Worker.prototype.addEventListener = function (type, listener) {
+        addEventListener.call(this, type, listener);
+        addEventListener.call(this, 'message', ({ data }) => {
+          longestMessage = Math.max(longestMessage, JSON.stringify(data).length);
+        });
+      };
+      const [where, huge] = await pool.run([call('where'), call('huge')]);
+      Worker.prototype.addEventListener = addEventListener;
+      return [
+        where.content,
+        huge.content.length,
+        huge.content.slice(-12),
+        longestMessage > 50_000,
+        longestMessage < 51_000,
+      ];
+    },
+    expected: ['"function"', 50_000, '","big":"1"}', true, true],
+  },
+};
+
+export async function runScenario(name) {
+  const { options, run } = scenarios[name];
+  const made = makePool(options);
+  try {
+    return await run(made);
+  } finally {
+    made.pool.dispose();
+  }
+}

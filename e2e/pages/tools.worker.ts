@@ -1,0 +1,123 @@
+import { jsonSchema } from 'toolpool/json-schema';
+import { FatalError, output, serveTools, transfer } from 'toolpool/worker';
+import { z } from 'zod';
+import { aborted, never, tool } from '../../src/testing/calls.js';
+
+const variant = self.name;
+if (variant === 'throws') throw new Error('Broken at load');
+if (variant === 'silent') await never();
+if (variant === 'late') await fetch('/hit/late');
+
+const post = (name, init) => fetch(`/hit/${name}`, { method: 'POST', ...init });
+const hold = (lock) => new Promise((held) => navigator.locks.request(lock, () => (held(), never())));
+const burn = (ms) => {
+  for (const end = performance.now() + ms; performance.now() < end;);
+};
+const spin = (_args, { progress }) => {
+  progress('spinning');
+  for (;;);
+};
+const THROWN = {
+  error: () => new Error('It broke'),
+  fatal: () => new FatalError('It is fatal'),
+  abort: () => new DOMException('It gave up', 'AbortError'),
+  closure: () => ({ closure() {} }),
+  nothing: () => undefined,
+};
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+let count = 0;
+
+serveTools(
+  {
+    add: tool(({ a, b }) => a + b, { input: z.object({ a: z.number(), b: z.number().default(1) }), readOnly: true }),
+    shout: tool(({ text }) => text.toUpperCase(), {
+      input: jsonSchema({ type: 'object', properties: { text: { type: 'string' } }, required: ['text'] }),
+    }),
+    fail: tool(({ kind = 'error' }) => Promise.reject(THROWN[kind]())),
+    post: tool(async ({ name }) => (await post(name)).status),
+    guarded_post: tool(async ({ name }) => (await post(name)).status, { needsApproval: true }),
+    picture: tool(() => output({ text: 'A pixel', images: [{ mediaType: 'image/png', base64: PIXEL }] })),
+    huge: tool(() => ({ text: 'x'.repeat(50e6), big: 1n, closure() {} })),
+    double: tool(({ buffer }) => {
+      self.kept = new Uint8Array(buffer).map((byte) => byte * 2).buffer;
+      return transfer({ buffer: self.kept }, [self.kept]);
+    }),
+    kept_bytes: tool(() => self.kept.byteLength),
+    where: tool(() => ({ toJSON: () => typeof WorkerGlobalScope }), {
+      input: z.object({}).refine(() => typeof document === 'undefined'),
+    }),
+
+    spin: tool(spin),
+    spin_briefly: tool(spin, { timeoutMs: 200 }),
+    regex: tool(() => /^(a+)+$/.test(`${'a'.repeat(60)}!`)),
+    shared: tool((args, context) => (args.spin ? spin(args, context) : never()), { concurrency: 4 }),
+    /** Waits for a message on a `BroadcastChannel`, and gives or throws it. */
+    wait: tool(async ({ channel }, { progress }) => {
+      const listener = new BroadcastChannel(channel);
+      const heard = new Promise((resolve) => (listener.onmessage = resolve));
+      progress('waiting');
+      const { data } = await heard;
+      if (data in THROWN) throw THROWN[data]();
+      return data;
+    }),
+    clean_up: tool(async ({ kind }, { signal, progress }) => {
+      progress('waiting');
+      await aborted(signal);
+      throw THROWN[kind]();
+    }),
+
+    compute_then_post: tool(async ({ ms, lock }, { progress }) => {
+      await hold(lock);
+      progress('computing');
+      burn(ms);
+      await post('too-late');
+    }),
+    /** Computes until the page revokes `url`, so that the cancel is already on its way when it posts. */
+    post_after_revoke: tool(async ({ url }, { progress }) => {
+      progress('computing');
+      try {
+        for (;;) {
+          const request = new XMLHttpRequest();
+          request.open('GET', url, false);
+          request.send();
+        }
+      } catch {
+        await post('too-late');
+      }
+    }),
+    post_on_cancel: tool(async (_args, { signal, progress }) => {
+      progress('waiting');
+      await aborted(signal);
+      await post('plain').catch(() => {});
+      await post('keepalive', { keepalive: true });
+    }),
+
+    count: tool(() => ++count, { lane: 'state' }),
+    count_on: tool(
+      ({ ms = Infinity }, { checkpoint, progress }) => {
+        for (const end = performance.now() + ms; performance.now() < end; checkpoint()) progress('looping');
+        return 'finished';
+      },
+      { lane: 'state', cancelGraceMs: 20_000 },
+    ),
+    count_stuck: tool(spin, { lane: 'state', timeoutMs: 100 }),
+
+    close: tool(async ({ name }) => {
+      if (name) await post(name);
+      self.close();
+    }),
+    stray: tool(async () => {
+      void Promise.reject(new Error('Stray rejection'));
+      self.postMessage(null);
+      await new Promise((resolve) => {
+        setTimeout(() => {
+          setTimeout(resolve);
+          throw new Error('Stray throw');
+        });
+      });
+      return 'innocent';
+    }),
+  },
+  { fence: variant !== 'unfenced' },
+);
+if (variant === 'closes') self.close();

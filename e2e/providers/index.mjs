@@ -1,0 +1,56 @@
+// Stand-ins for the providers' APIs. Each refuses history that its provider refuses.
+//
+// The user's message is the script: `{ calls: [{ name, args }] }` as JSON makes the model call those tools.
+// With `pauseAt: n` a stream stalls inside call n until `/hit/resume`; with `breakAt: n` it is cut there.
+// To tool results the model answers `Saw: ` and their texts, joined by ` | `.
+import { json } from 'node:stream/consumers';
+import * as chat from './openai-chat.mjs';
+
+const PROVIDERS = [[/chat\/completions$/, chat]];
+
+function planFor({ results, userText }, serial) {
+  if (results.length) return { text: `Saw: ${results.join(' | ')}`, calls: [] };
+  if (!userText.startsWith('{')) return { text: `You said: ${userText}`, calls: [] };
+  const plan = JSON.parse(userText);
+  return {
+    text: 'On it.',
+    ...plan,
+    calls: plan.calls.map((call, index) => ({ id: `call_${serial}_${index}`, args: {}, ...call })),
+  };
+}
+
+export async function serveModel(server, pathname, request, response) {
+  const send = (status, body) =>
+    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  if (!pathname.includes('/no-cors/')) {
+    response.setHeader('access-control-allow-origin', '*');
+    response.setHeader('access-control-allow-headers', request.headers['access-control-request-headers'] ?? '*');
+  }
+  if (request.method === 'OPTIONS') return response.end();
+  const provider = PROVIDERS.find(([pattern]) => pattern.test(pathname))?.[1];
+  if (!provider || request.method !== 'POST') return send(404, { error: { message: 'No such endpoint' } });
+  if (/wrong-key/.test(`${request.headers.authorization} ${request.headers['x-api-key']}`)) {
+    return send(401, { error: { message: 'Incorrect API key provided' } });
+  }
+
+  const body = await json(request);
+  server.modelRequests.push({ body, headers: request.headers });
+  const heard = provider.read(body);
+  if (heard.refusal) {
+    server.modelRefusals.push(heard.refusal);
+    return send(400, { error: { type: 'invalid_request_error', message: heard.refusal } });
+  }
+  const plan = planFor(heard, server.modelRequests.length);
+  if (!body.stream && !pathname.includes('stream')) return send(200, provider.whole(plan));
+
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  // A number among the events marks the middle of the call at that position.
+  for (const event of provider.events(plan)) {
+    if (event === plan.pauseAt) await server.hit('resume');
+    if (event === plan.breakAt) return response.end();
+    if (typeof event === 'number') continue;
+    const name = event.type ? `event: ${event.type}\n` : '';
+    response.write(`${name}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
+  }
+  response.end();
+}

@@ -1,0 +1,50 @@
+export function read({ messages }) {
+  let open = new Set();
+  for (const message of [...messages, { role: 'end' }]) {
+    if (message.role === 'tool') {
+      if (!open.delete(message.tool_call_id)) return { refusal: "A 'tool' message answers no preceding 'tool_calls'" };
+      if (typeof message.content !== 'string') return { refusal: "A 'tool' message takes only text" };
+      continue;
+    }
+    if (open.size) return { refusal: `These tool_call_ids did not have response messages: ${[...open]}` };
+    const ids = message.tool_calls?.map((call) => call.id) ?? [];
+    open = new Set(ids);
+    if (message.tool_calls && !ids.length) return { refusal: "'tool_calls' is an empty array" };
+    if (open.size < ids.length || !ids.every(Boolean)) return { refusal: 'A tool call id is blank or repeated' };
+    if (message.role === 'assistant' && !ids.length && !message.content) return { refusal: 'An empty turn' };
+  }
+  const last = messages.slice(messages.findLastIndex((message) => message.role !== 'tool') + 1);
+  return { results: last.map((message) => message.content), userText: messages.at(-1).content };
+}
+
+const HEAD = { id: 'chatcmpl-1', created: 1, model: 'stand-in' };
+const reasonFor = (calls) => (calls.length ? 'tool_calls' : 'stop');
+
+export function whole({ text, calls }) {
+  const message = { role: 'assistant', content: text, refusal: null };
+  if (calls.length) {
+    message.tool_calls = calls.map(({ id, name, args }) => ({
+      id,
+      type: 'function',
+      function: { name, arguments: JSON.stringify(args) },
+    }));
+  }
+  return { ...HEAD, object: 'chat.completion', choices: [{ index: 0, message, finish_reason: reasonFor(calls) }] };
+}
+
+export function* events({ text, calls }) {
+  const chunk = (delta, reason = null) => ({
+    ...HEAD,
+    object: 'chat.completion.chunk',
+    choices: [{ index: 0, delta, finish_reason: reason }],
+  });
+  yield chunk({ role: 'assistant', content: text });
+  for (const [index, { id, name, args }] of calls.entries()) {
+    const json = JSON.stringify(args);
+    yield chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: json.slice(0, 1) } }] });
+    yield index;
+    yield chunk({ tool_calls: [{ index, function: { arguments: json.slice(1) } }] });
+  }
+  yield chunk({}, reasonFor(calls));
+  yield '[DONE]';
+}

@@ -1,0 +1,50 @@
+import { EventEmitter, once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { extname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { serveModel } from './providers/index.mjs';
+
+const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' };
+
+/** A loopback server for the built pages in `.build`, the stand-in models, and `/hit/<name>`, which it records. */
+export async function startServer() {
+  const events = new EventEmitter();
+  const server = {
+    /** The names asked for under `/hit/`, in order. */
+    hits: [],
+    /** The bodies sent to a model, and the errors that it answered with. */
+    modelRequests: [],
+    modelRefusals: [],
+    /** Sent with every file when set. */
+    csp: undefined,
+    /** Files that match are not found. */
+    missing: undefined,
+    events,
+    /** Resolves once `/hit/<name>` has been asked for. */
+    async hit(name) {
+      while (!server.hits.includes(name)) await once(events, 'hit');
+    },
+    close: () => new Promise((resolve) => (http.close(resolve), http.closeAllConnections())),
+  };
+
+  const http = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, 'http://localhost');
+    if (pathname.startsWith('/model/')) return serveModel(server, pathname, request, response);
+    if (pathname.startsWith('/hit/')) {
+      const body = await text(request).catch(() => '');
+      server.hits.push(pathname.slice(5));
+      events.emit('hit', pathname.slice(5), body);
+      return response.writeHead(200, { 'access-control-allow-origin': '*' }).end();
+    }
+    if (pathname === '/favicon.ico') return response.writeHead(204).end();
+    const path = join('.build', pathname.replace(/\/$/, '/index.html'));
+    const file = server.missing?.test(pathname) ? undefined : await readFile(path).catch(() => {});
+    if (!file) return response.writeHead(404).end();
+    response.setHeader('content-type', TYPES[extname(path)] ?? 'application/octet-stream');
+    if (server.csp) response.setHeader('content-security-policy', server.csp);
+    response.end(file);
+  });
+  await once(http.listen(0, '127.0.0.1'), 'listening');
+  return Object.assign(server, { http, url: `http://127.0.0.1:${http.address().port}` });
+}
