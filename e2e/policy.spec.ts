@@ -1,13 +1,12 @@
 import { expect, test } from './fixtures.js';
 
 /** Fails the call at index 1 once its sibling at index 0 is under way, and reports how the batch ended. */
-function escalate({ sibling, args, abortInDrain }) {
+async function escalate({ sibling, args, abortInDrain }) {
   const { pool, events, seen } = makePool({ failFast: true, cancelGraceMs: 600_000 });
+  const release = await hold('root');
   const controller = new AbortController();
-  const batch = pool.run([call(sibling, args), call('wait', { channel: 'root' })], { signal: controller.signal });
-  void Promise.all([0, 1].map((index) => seen({ type: 'progress', index }))).then(() =>
-    new BroadcastChannel('root').postMessage('error'),
-  );
+  const batch = pool.run([call(sibling, args), call('wait', { lock: 'root', fail: true })], { signal: controller.signal });
+  void Promise.all([0, 1].map((index) => seen({ type: 'progress', index }))).then(release);
   if (abortInDrain) void seen({ type: 'worker_signalled' }).then(() => controller.abort('Stop'));
   return rejection(batch).then(({ name, failure, cause, results }) => ({
     name,
@@ -52,13 +51,14 @@ test('a parent abort during the drain wins', async ({ inPage }) => {
 test('a late guardrail trip wins a tie', async ({ inPage }) => {
   const observed = await inPage(async () => {
     const { pool, seen } = makePool({ failFast: true });
+    const release = await hold('root');
     async function trip() {
       await seen({ value: 'waiting' });
-      new BroadcastChannel('root').postMessage('error');
+      release();
       await seen({ type: 'failed', index: 0 });
       throw new Error('Tripped');
     }
-    const calls = [call('wait', { channel: 'root' }), call('add', { a: 1 })];
+    const calls = [call('wait', { lock: 'root', fail: true }), call('add', { a: 1 })];
     const { failure, cause, results } = await rejection(pool.run(calls, { guardrails: { output: [trip] } }));
     return [failure, cause.message, codes(results)];
   });

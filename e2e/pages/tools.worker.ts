@@ -1,7 +1,7 @@
 import { jsonSchema } from 'toolpool/json-schema';
 import { FatalError, output, serveTools, transfer } from 'toolpool/worker';
 import { z } from 'zod';
-import { aborted, never, tool } from '../../src/testing/calls.js';
+import { aborted, hold, never, tool } from '../../src/testing/calls.js';
 
 const variant = self.name;
 if (variant === 'throws') throw new Error('Broken at load');
@@ -9,7 +9,6 @@ if (variant === 'silent') await never();
 if (variant === 'late') await fetch('/hit/late');
 
 const post = (name, init) => fetch(`/hit/${name}`, { method: 'POST', ...init });
-const hold = (lock) => new Promise((held) => navigator.locks.request(lock, () => (held(), never())));
 const burn = (ms) => {
   for (const end = performance.now() + ms; performance.now() < end;);
 };
@@ -51,14 +50,12 @@ serveTools(
     spin_briefly: tool(spin, { timeoutMs: 200 }),
     regex: tool(() => /^(a+)+$/.test(`${'a'.repeat(60)}!`)),
     shared: tool((args, context) => (args.spin ? spin(args, context) : never()), { concurrency: 4 }),
-    /** Waits for a message on a `BroadcastChannel`, and gives or throws it. */
-    wait: tool(async ({ channel }, { progress }) => {
-      const listener = new BroadcastChannel(channel);
-      const heard = new Promise((resolve) => (listener.onmessage = resolve));
+    /** Waits until the page releases a lock, then returns or throws. */
+    wait: tool(async ({ lock, fail }, { progress }) => {
       progress('waiting');
-      const { data } = await heard;
-      if (data in THROWN) throw THROWN[data]();
-      return data;
+      await navigator.locks.request(lock, () => {});
+      if (fail) throw THROWN.error();
+      return 'released';
     }),
     clean_up: tool(async ({ kind }, { signal, progress }) => {
       progress('waiting');

@@ -30,3 +30,6 @@ export function gate() {
   const opened = new Promise((resolve) => (open = resolve));
   return { open, opened };
 }
+
+/** Takes a Web Lock, and gives the function that releases it. */
+export const hold = (lock) => new Promise((held) => navigator.locks.request(lock, () => new Promise(held)));

@@ -1,20 +1,20 @@
 // The eight guarantees, as scenarios that any browser can run by itself.
 // Each gives what it observed; `expected` holds what every engine must show, with `hits` from the server.
-import { call, codes, gone, makePool, rejection } from '../pools.js';
+import { call, codes, gone, hold, makePool, rejection } from '../pools.js';
 
-const tell = (channel, message) => new BroadcastChannel(channel).postMessage(message);
 const contents = (results) => results.map((result) => result.content);
 
 export const scenarios = {
   '1: one result per call, in call order': {
     async run({ pool, seen }) {
-      const batch = pool.run([call('wait', { channel: 'one' }), call('fail'), call('nope'), call('add', { a: 1 })]);
+      const release = await hold('one');
+      const batch = pool.run([call('wait', { lock: 'one' }), call('fail'), call('nope'), call('add', { a: 1 })]);
       await Promise.all([seen({ value: 'waiting' }), seen({ type: 'finished', name: 'add' })]);
-      tell('one', 'last to end');
+      release();
       const results = await batch;
       return [codes(results), results[0].content, results[3].content];
     },
-    expected: [['ok', 'tool_error', 'unknown_tool', 'ok'], 'last to end', '2'],
+    expected: [['ok', 'tool_error', 'unknown_tool', 'ok'], 'released', '2'],
   },
 
   '2: a crash, a kill and dispose() all settle': {
@@ -94,11 +94,12 @@ export const scenarios = {
 
   '5: a kill takes no bystander, unless its tool shares a worker': {
     async run({ pool, seen }) {
-      const batch = pool.run([call('wait', { channel: 'five' }), call('shared'), call('shared', { spin: true })]);
+      const release = await hold('five');
+      const batch = pool.run([call('wait', { lock: 'five' }), call('shared'), call('shared', { spin: true })]);
       await seen({ value: 'waiting' });
       pool.cancel((await seen({ value: 'spinning' })).key);
       await seen({ type: 'worker_ended', reason: 'killed' });
-      tell('five', 'alive');
+      release();
       return codes(await batch);
     },
     expected: ['ok', 'worker_lost', 'cancelled'],
