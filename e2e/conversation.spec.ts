@@ -29,3 +29,37 @@ test('the openai client completes a conversation through a success, a throw, a t
     parameters: { required: ['a'] },
   });
 });
+
+for (const client of ['openaiChat', 'openaiResponses', 'anthropic', 'anthropic helper', 'gemini']) {
+  test(`${client} finishes a streamed conversation with parallel calls, a timeout, aborts and a break`, async ({
+    inPage,
+    server,
+  }) => {
+    const answers = await inPage(async (which) => {
+      const { pool, seen } = makePool();
+      const say = (await load('clients')).conversation(which, pool);
+      const abortAt = (fields) => {
+        const controller = new AbortController();
+        void seen(fields).then(() => controller.abort());
+        return controller.signal;
+      };
+      const add = { name: 'add', args: { a: 2, b: 3 } };
+      const post = { name: 'post', args: { name: 'must-not-run' } };
+      return [
+        await say({ calls: [add, { name: 'spin_briefly' }, { name: 'fail' }] }),
+        await say({ calls: [{ name: 'spin' }, { name: 'picture' }] }, abortAt({ name: 'spin', value: 'spinning' })),
+        await say({ calls: [add, post, post], pauseAt: 2 }, abortAt({ type: 'finished', batch: 4 })),
+        await say({ calls: [post, post], breakAt: 1 }),
+        await say('Go on'),
+      ];
+    }, client);
+    expect(answers).toEqual([
+      expect.stringMatching(/^Saw: 5 \| The call timed out .* \| The tool failed: It broke$/),
+      'AbortError',
+      'AbortError',
+      'BatchError',
+      'You said: Go on',
+    ]);
+    expect([server.modelRefusals, server.hits]).toEqual([[], []]);
+  });
+}

@@ -5,7 +5,9 @@ async function escalate({ sibling, args, abortInDrain }) {
   const { pool, events, seen } = makePool({ failFast: true, cancelGraceMs: 600_000 });
   const release = await hold('root');
   const controller = new AbortController();
-  const batch = pool.run([call(sibling, args), call('wait', { lock: 'root', fail: true })], { signal: controller.signal });
+  const batch = pool.run([call(sibling, args), call('wait', { lock: 'root', fail: true })], {
+    signal: controller.signal,
+  });
   void Promise.all([0, 1].map((index) => seen({ type: 'progress', index }))).then(release);
   if (abortInDrain) void seen({ type: 'worker_signalled' }).then(() => controller.abort('Stop'));
   return rejection(batch).then(({ name, failure, cause, results }) => ({

@@ -1,5 +1,5 @@
 // Type-checks every example in the README and the manual against the built package and the real SDKs.
-import { execSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { examplesIn } from './markdown.mjs';
@@ -14,4 +14,4 @@ for (const page of pages) {
   mkdirSync(folder, { recursive: true });
   for (const { name, code } of [worker, ...examplesIn(page)]) writeFileSync(`${folder}/${name}`, code);
 }
-execSync('npx tsc -p scripts/docs', { stdio: 'inherit' });
+process.exitCode = spawnSync('npx tsc -p scripts/docs', { shell: true, stdio: 'inherit' }).status;

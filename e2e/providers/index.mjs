@@ -4,9 +4,17 @@
 // With `pauseAt: n` a stream stalls inside call n until `/hit/resume`; with `breakAt: n` it is cut there.
 // To tool results the model answers `Saw: ` and their texts, joined by ` | `.
 import { json } from 'node:stream/consumers';
+import * as anthropic from './anthropic.mjs';
+import * as gemini from './gemini.mjs';
 import * as chat from './openai-chat.mjs';
+import * as responses from './openai-responses.mjs';
 
-const PROVIDERS = [[/chat\/completions$/, chat]];
+const PROVIDERS = [
+  [/chat\/completions$/, chat],
+  [/responses$/, responses],
+  [/v1\/messages$/, anthropic],
+  [/generateContent$/i, gemini],
+];
 
 function planFor({ results, userText }, serial) {
   if (results.length) return { text: `Saw: ${results.join(' | ')}`, calls: [] };

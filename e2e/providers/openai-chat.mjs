@@ -14,7 +14,8 @@ export function read({ messages }) {
     if (message.role === 'assistant' && !ids.length && !message.content) return { refusal: 'An empty turn' };
   }
   const last = messages.slice(messages.findLastIndex((message) => message.role !== 'tool') + 1);
-  return { results: last.map((message) => message.content), userText: messages.at(-1).content };
+  const { content } = messages.at(-1);
+  return { results: last.map((message) => message.content), userText: content[0]?.text ?? content };
 }
 
 const HEAD = { id: 'chatcmpl-1', created: 1, model: 'stand-in' };
@@ -32,18 +33,18 @@ export function whole({ text, calls }) {
   return { ...HEAD, object: 'chat.completion', choices: [{ index: 0, message, finish_reason: reasonFor(calls) }] };
 }
 
-export function* events({ text, calls }) {
+export function* events({ text, calls }, split = (json) => [json]) {
   const chunk = (delta, reason = null) => ({
     ...HEAD,
     object: 'chat.completion.chunk',
     choices: [{ index: 0, delta, finish_reason: reason }],
   });
-  yield chunk({ role: 'assistant', content: text });
+  for (const content of split(text)) yield chunk({ role: 'assistant', content });
   for (const [index, { id, name, args }] of calls.entries()) {
     const json = JSON.stringify(args);
     yield chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: json.slice(0, 1) } }] });
     yield index;
-    yield chunk({ tool_calls: [{ index, function: { arguments: json.slice(1) } }] });
+    for (const piece of split(json.slice(1))) yield chunk({ tool_calls: [{ index, function: { arguments: piece } }] });
   }
   yield chunk({}, reasonFor(calls));
   yield '[DONE]';

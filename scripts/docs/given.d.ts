@@ -4,3 +4,7 @@ declare const worker: () => Worker;
 declare const calls: import('toolpool').ToolCall[];
 declare const signal: AbortSignal;
 declare const model: string;
+
+interface Document {
+  modelContext?: import('@mcp-b/webmcp-types').ModelContext;
+}

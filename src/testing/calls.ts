@@ -33,3 +33,9 @@ export function gate() {
 
 /** Takes a Web Lock, and gives the function that releases it. */
 export const hold = (lock) => new Promise((held) => navigator.locks.request(lock, () => new Promise(held)));
+
+export async function drain(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}

@@ -1,0 +1,115 @@
+import type { ToolResult } from '../batch/types.js';
+import type { AnyPool } from '../tool-pool.js';
+import { check, isObject } from '../tool/options.js';
+import type { ObjectSchema } from '../tool/schema.js';
+import { cut, toJson } from '../tool/text.js';
+import { declaredOnly } from './declared-only.js';
+import { runOne } from './run-one.js';
+
+interface McpResult {
+  content: ({ type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string })[];
+  structuredContent?: Record<string, unknown>;
+  isError?: true;
+}
+
+interface McpRequest {
+  id: string | number;
+  signal: AbortSignal;
+  _meta?: { progressToken?: string | number };
+  notify(notification: { method: 'notifications/progress'; params: object }): Promise<void>;
+}
+
+/** An `McpServer` of `@modelcontextprotocol/server`. Loose, so that WebMCP users need not install its types. */
+interface McpServer {
+  registerTool(name: string, config: never, callback: never): { remove(): void };
+}
+
+interface WebMcpTool {
+  name: string;
+  description: string;
+  inputSchema: ObjectSchema;
+  annotations: { readOnlyHint: boolean };
+  execute(input: object, options?: { signal?: AbortSignal }): Promise<McpResult>;
+}
+
+interface ModelContext {
+  registerTool(tool: never, options: { signal: AbortSignal }): unknown;
+}
+
+function toMcpResult({ status, content, images = [], data }: ToolResult): McpResult {
+  const pictures = images.map(
+    ({ mediaType, base64 }) => ({ type: 'image', data: base64, mimeType: mediaType }) as const,
+  );
+  const result: McpResult = { content: [{ type: 'text', text: content }, ...pictures] };
+  if (status !== 'ok') result.isError = true;
+  // Clients before the 2026-07-28 revision take only an object.
+  if (isObject(data)) result.structuredContent = data;
+  return result;
+}
+
+/** MCP wants a number that rises each time. A value without one is counted, and sent as the message. */
+function progressSender(request: McpRequest): ((value: unknown) => void) | undefined {
+  const progressToken = request._meta?.progressToken;
+  if (progressToken === undefined) return;
+  let last = -Infinity;
+  return (value) => {
+    const given = typeof value === 'number' ? { progress: value } : isObject(value) ? value : {};
+    const { progress, total, message } =
+      typeof given.progress === 'number'
+        ? (given as { progress: number; total?: number; message?: string })
+        : {
+            progress: Math.max(last, 0) + 1,
+            message: cut(typeof value === 'string' ? value : (toJson(value) ?? ''), 1_000),
+          };
+    if (!(progress > last)) return;
+    last = progress;
+    // A client that has gone needs no progress.
+    request
+      .notify({ method: 'notifications/progress', params: { progressToken, progress, total, message } })
+      .catch(() => {});
+  };
+}
+
+/** Registers the pool's tools on an MCP server. Gives the function that removes them. */
+export async function registerWithMcp(pool: AnyPool, server: McpServer): Promise<() => void> {
+  const registered: { remove(): void }[] = [];
+  const undo = (): void => registered.splice(0).forEach((tool) => tool.remove());
+  try {
+    for (const { name, description, inputSchema, readOnly } of await pool.tools()) {
+      const config = { description, inputSchema: declaredOnly(inputSchema), annotations: { readOnlyHint: readOnly } };
+      const callback = async (input: object, { mcpReq: request }: { mcpReq: McpRequest }): Promise<McpResult> => {
+        const call = { id: String(request.id), name, arguments: input };
+        return toMcpResult(await runOne(pool, call, { signal: request.signal, onProgress: progressSender(request) }));
+      };
+      registered.push(server.registerTool(name, config as never, callback as never));
+    }
+  } catch (error) {
+    undo();
+    throw error;
+  }
+  return undo;
+}
+
+/** Registers the pool's tools with WebMCP's `document.modelContext`. Gives the function that removes them. */
+export async function registerWithWebMcp(pool: AnyPool, modelContext: ModelContext): Promise<() => void> {
+  check('modelContext', modelContext, ['there, which takes WebMCP or its polyfill', Boolean]);
+  const registration = new AbortController();
+  try {
+    for (const { name, description, inputSchema, readOnly } of await pool.tools()) {
+      const tool: WebMcpTool = {
+        name,
+        description: description || name,
+        inputSchema,
+        annotations: { readOnlyHint: readOnly },
+        // A failure is returned, not thrown: browsers replace a rejection's text with their own.
+        execute: async (input, options) =>
+          toMcpResult(await runOne(pool, { name, arguments: input }, { signal: options?.signal })),
+      };
+      await modelContext.registerTool(tool as never, { signal: registration.signal });
+    }
+  } catch (error) {
+    registration.abort();
+    throw error;
+  }
+  return () => registration.abort();
+}

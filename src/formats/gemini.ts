@@ -1,0 +1,105 @@
+import type { ToolCall, ToolResult } from '../batch/types.js';
+import { isText } from '../tool/options.js';
+import type { ObjectSchema } from '../tool/schema.js';
+import type { Declarable } from './declarable.js';
+import { pair } from './pair.js';
+import { wrongReply } from './wrong-reply.js';
+
+export interface PartialArg {
+  jsonPath?: string;
+  stringValue?: string;
+  numberValue?: number;
+  boolValue?: boolean;
+  willContinue?: boolean;
+}
+
+export interface FunctionCall {
+  id?: string;
+  name?: string;
+  args?: Record<string, unknown>;
+  partialArgs?: PartialArg[];
+  willContinue?: boolean;
+}
+
+export interface Part {
+  text?: string;
+  thought?: boolean;
+  thoughtSignature?: string;
+  functionCall?: FunctionCall;
+}
+
+export interface GeminiReply {
+  candidates?: { index?: number; finishReason?: string; content?: { role?: string; parts?: Part[] } }[];
+  promptFeedback?: { blockReason?: string };
+}
+
+export interface FunctionResponse {
+  id?: string;
+  name: string;
+  response: { output: string } | { error: string };
+  parts?: { inlineData: { mimeType: string; data: string } }[];
+}
+
+type PartOf<Reply extends GeminiReply> = NonNullable<
+  NonNullable<NonNullable<Reply['candidates']>[number]['content']>['parts']
+>[number];
+
+type Turn<Reply extends GeminiReply> =
+  { role: 'model'; parts: PartOf<Reply>[] } | { role: 'user'; parts: { functionResponse: FunctionResponse }[] };
+
+export const isCutOff = (reason = 'STOP'): boolean => reason !== 'STOP' && reason !== 'FINISH_REASON_UNSPECIFIED';
+
+export const toCall = ({ id, name = '', args }: FunctionCall): ToolCall => ({ id, name, arguments: args });
+
+export function checkNotBlocked(reply: GeminiReply): void {
+  const reason = reply?.promptFeedback?.blockReason;
+  if (reason) throw new Error(`The provider blocked the prompt: ${reason}`, { cause: reply });
+}
+
+function partsOf(reply: GeminiReply): Part[] {
+  checkNotBlocked(reply);
+  if (!Array.isArray(reply?.candidates)) throw wrongReply('gemini', reply, 'a response with candidates');
+  return reply.candidates[0]?.content?.parts ?? [];
+}
+
+/** Without an id, Gemini pairs by name and order, so none is invented. */
+export function answer(id: string | undefined, { name, status, content, images }: ToolResult): FunctionResponse {
+  const parts = images?.map(({ mediaType, base64 }) => ({ inlineData: { mimeType: mediaType, data: base64 } }));
+  const response = status === 'ok' ? { output: content } : { error: content };
+  return { ...(id && { id }), name, response, ...(parts?.length && { parts }) };
+}
+
+export function declare(
+  tools: readonly Declarable[],
+): { functionDeclarations: { name: string; description: string; parametersJsonSchema: ObjectSchema }[] }[] {
+  const functionDeclarations = tools.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    parametersJsonSchema: inputSchema,
+  }));
+  return tools.length ? [{ functionDeclarations }] : [];
+}
+
+export function calls(reply: GeminiReply): ToolCall[] {
+  const parts = partsOf(reply);
+  const cut = isCutOff(reply.candidates![0]?.finishReason) ? parts.at(-1)?.functionCall : undefined;
+  return parts.flatMap(({ functionCall: call }) =>
+    call ? { ...toCall(call), ...((call === cut || call.willContinue) && { incomplete: true }) } : [],
+  );
+}
+
+export function messages<Reply extends GeminiReply>(reply: Reply, results: readonly ToolResult[]): Turn<Reply>[] {
+  const paired = pair(calls(reply), results);
+  const answers: { functionResponse: FunctionResponse }[] = [];
+  const parts = partsOf(reply).map((part) => {
+    if (!part.functionCall) return part;
+    const { willContinue: _willContinue, ...call } = part.functionCall;
+    const result = paired[answers.length]!;
+    const id = isText(call.id) ? result.callId : undefined;
+    answers.push({ functionResponse: answer(id, result) });
+    return { ...part, functionCall: { ...call, ...(id && { id }) } };
+  });
+  if (!parts.length) return [];
+  const turn: Turn<Reply> = { role: 'model', parts };
+  return answers.length ? [turn, { role: 'user', parts: answers }] : [turn];
+}

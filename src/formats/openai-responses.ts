@@ -1,0 +1,107 @@
+import type { ToolCall, ToolResult } from '../batch/types.js';
+import type { ObjectSchema } from '../tool/schema.js';
+import type { Declarable } from './declarable.js';
+import { answer, computerNote, type ResponsesAnswer } from './openai-responses-answers.js';
+import { pair } from './pair.js';
+import { wrongReply } from './wrong-reply.js';
+
+export interface ResponsesReply {
+  status?: string;
+  error?: unknown;
+  output: readonly { type: string }[];
+}
+
+/** The fields of every kind of call item. */
+export interface Item {
+  type: string;
+  status?: string | null;
+  call_id?: string;
+  name?: string;
+  arguments?: string;
+  input?: string;
+  action?: { max_output_length?: number | null };
+  actions?: object[];
+  operation?: object;
+  pending_safety_checks?: { id: string }[];
+  environment?: { type: string } | null;
+  caller?: { type: 'direct' } | { type: 'program'; caller_id: string } | null;
+}
+
+type BuiltInTool =
+  { type: 'shell'; environment: { type: 'local' } } | { type: 'local_shell' | 'apply_patch' | 'computer' };
+type FunctionTool = { type: 'function'; name: string; description: string; parameters: ObjectSchema; strict: false };
+
+/** Items that go back as they came, but whose output types the SDK declares wider than their input types. */
+type Replayed<Output> = Exclude<
+  Output,
+  {
+    type: 'computer_call_output' | 'additional_tools' | `video_${string}` | `${'function' | 'custom_tool'}_call_output`;
+  }
+>;
+
+const READERS = new Map<string, (item: Item) => Pick<ToolCall, 'name' | 'arguments'>>([
+  ['function_call', (item) => ({ name: item.name ?? '', arguments: item.arguments })],
+  ['custom_tool_call', (item) => ({ name: item.name ?? '', arguments: { input: item.input ?? '' } })],
+  ['shell_call', (item) => ({ name: 'shell', arguments: item.action })],
+  ['local_shell_call', (item) => ({ name: 'local_shell', arguments: item.action })],
+  ['apply_patch_call', (item) => ({ name: 'apply_patch', arguments: item.operation })],
+  [
+    'computer_call',
+    ({ action, actions, pending_safety_checks = [] }) => ({
+      name: 'computer',
+      arguments: { actions: actions?.length ? actions : action ? [action] : [], pending_safety_checks },
+    }),
+  ],
+]);
+
+/** A shell call in a container is the server's to run. */
+export const isClientCall = (item: Item): boolean =>
+  READERS.has(item.type) && (item.environment?.type ?? 'local') === 'local';
+
+export const toCall = (item: Item): ToolCall => ({ id: item.call_id, ...READERS.get(item.type)!(item) });
+
+function callItems(reply: ResponsesReply): Item[] {
+  if (!Array.isArray(reply?.output) || reply.error)
+    throw wrongReply('openaiResponses', reply, 'a response with output');
+  const items: Item[] = reply.output;
+  const answered = new Set(items.filter(({ type }) => type.endsWith('_call_output')).map((item) => item.call_id));
+  return items.filter((item) => isClientCall(item) && !answered.has(item.call_id));
+}
+
+const isCutOff = (reply: ResponsesReply): boolean => (reply.status ?? 'completed') !== 'completed';
+
+/** With `builtIn`, tools named `shell`, `local_shell`, `apply_patch` and `computer` are declared as OpenAI's own. */
+export function declare(tools: readonly Declarable[], { builtIn = false } = {}): (FunctionTool | BuiltInTool)[] {
+  return tools.map(({ name, description, inputSchema }) => {
+    if (builtIn && name === 'shell') return { type: name, environment: { type: 'local' } };
+    if (builtIn && (name === 'local_shell' || name === 'apply_patch' || name === 'computer')) return { type: name };
+    return { type: 'function', name, description, parameters: inputSchema, strict: false };
+  });
+}
+
+export function calls(reply: ResponsesReply): ToolCall[] {
+  return callItems(reply).map((item) => {
+    // A custom call has no status, and a finished response may list a shell call as still in progress.
+    const unfinished = item.status ? item.status !== 'completed' : item === reply.output.at(-1);
+    const incomplete = item.status === 'incomplete' || (isCutOff(reply) && unfinished);
+    return { ...toCall(item), ...(incomplete && { incomplete }) };
+  });
+}
+
+export function messages<Reply extends ResponsesReply>(
+  reply: Reply,
+  results: readonly ToolResult[],
+): (Replayed<Reply['output'][number]> | ResponsesAnswer)[] {
+  const paired = pair(calls(reply), results);
+  const resultOf = new Map(callItems(reply).map((item, index) => [item, paired[index]!]));
+  const turn = reply.output.map((item) =>
+    resultOf.has(item) ? { ...item, call_id: resultOf.get(item)!.callId } : item,
+  );
+  // The API refuses reasoning without the item that it led to.
+  while (isCutOff(reply) && turn.at(-1)?.type === 'reasoning') turn.pop();
+  return [
+    ...(turn as Replayed<Reply['output'][number]>[]),
+    ...Array.from(resultOf, ([item, result]) => answer(item, result)),
+    ...[...resultOf].flatMap(([item, result]) => computerNote(item, result)),
+  ];
+}
