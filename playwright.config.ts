@@ -14,5 +14,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   forbidOnly: !!process.env.CI,
   reporter: 'list',
-  use: { launchOptions: { executablePath: findChromium(), args: QUIET_FLAGS } },
+  use: {
+    launchOptions: { executablePath: findChromium(), args: [...QUIET_FLAGS, '--allow-loopback-in-peer-connection'] },
+  },
 });

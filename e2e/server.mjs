@@ -3,9 +3,24 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { WebSocketServer } from 'ws';
 import { serveModel } from './providers/index.mjs';
 
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' };
+
+/** Joins the sockets that connect to one path. One that connects with `?binary` is sent binary frames. */
+function relaySockets(http, server) {
+  const sockets = new WebSocketServer({ server: http });
+  return sockets.on('connection', (socket, request) => {
+    [socket.room, socket.frames] = request.url.split('?');
+    if (socket.room.startsWith('/hit/')) server.hits.push(socket.room.slice(5));
+    const others = () => [...sockets.clients].filter((other) => other !== socket && other.room === socket.room);
+    socket.on('message', (data) =>
+      others().forEach((other) => other.send(data, { binary: other.frames === 'binary' })),
+    );
+    socket.on('close', () => others().forEach((other) => other.close()));
+  });
+}
 
 /** A loopback server for the built pages in `.build`, the stand-in models, and `/hit/<name>`, which it records. */
 export async function startServer() {
@@ -25,7 +40,12 @@ export async function startServer() {
     async hit(name) {
       while (!server.hits.includes(name)) await once(events, 'hit');
     },
-    close: () => new Promise((resolve) => (http.close(resolve), http.closeAllConnections())),
+    async close() {
+      for (const socket of sockets.clients) socket.terminate();
+      const closed = once(http.close(), 'close');
+      http.closeAllConnections();
+      await closed;
+    },
   };
 
   const http = createServer(async (request, response) => {
@@ -45,6 +65,7 @@ export async function startServer() {
     if (server.csp) response.setHeader('content-security-policy', server.csp);
     response.end(file);
   });
+  const sockets = relaySockets(http, server);
   await once(http.listen(0, '127.0.0.1'), 'listening');
-  return Object.assign(server, { http, url: `http://127.0.0.1:${http.address().port}` });
+  return Object.assign(server, { url: `http://127.0.0.1:${http.address().port}` });
 }

@@ -3,3 +3,5 @@ import { calls, declare, messages } from './formats/gemini.js';
 
 /** Gemini's `generateContent`, on the Gemini API and on Vertex. */
 export const gemini = { declare, calls, messages, stream };
+
+export { geminiLive } from './channels/gemini-live.js';

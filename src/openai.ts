@@ -13,3 +13,5 @@ export const openaiResponses = {
   messages: responses.messages,
   stream: streamResponse,
 };
+
+export { openaiRealtime } from './channels/openai-realtime.js';

@@ -4,9 +4,10 @@ import { recorded } from '../../src/testing/calls.js';
 export * from '../../src/testing/calls.js';
 
 /** `variant` picks how the worker behaves at start-up: see `tools.worker.ts`. */
-export function makePool({ variant = '', ...options } = {}) {
+export function makePool({ variant = '', record = true, ...options } = {}) {
   const worker = () => new Worker(new URL('./tools.worker.ts', import.meta.url), { type: 'module', name: variant });
-  return recorded(createToolPool({ worker, ...options }));
+  const pool = createToolPool({ worker, ...options });
+  return record ? recorded(pool) : { pool };
 }
 
 export const call = (name, args, id) => ({ id, name, arguments: JSON.stringify(args ?? {}) });

@@ -1,0 +1,119 @@
+import { expect, test } from './fixtures.js';
+
+// Without this permission Chromium hides its addresses behind mDNS names.
+test.use({ permissions: ['microphone'] });
+
+for (const name of ['anam', 'openaiRealtime', 'geminiLive']) {
+  test(`${name}: a result, an error, a timeout, an interruption and a reconnect`, async ({ inPage }) => {
+    const observed = await inPage(async (which) => {
+      const { connect } = await load('live');
+      const { pool, seen } = makePool();
+      const first = await connect(pool, which);
+      await first.ask('result', 'add', { a: 1 });
+      await first.ask('error', 'fail');
+      await first.ask('timeout', 'spin_briefly');
+
+      first.say(first.call('interrupted', 'spin'));
+      const { worker } = await seen({ type: 'started', callId: 'interrupted' });
+      first.say(first.interrupt('interrupted'));
+      await seen({ type: 'worker_ended', worker });
+      await first.ask('after', 'add', { a: 2 });
+
+      const release = await hold('old');
+      first.say(first.call('reused', 'wait', { lock: 'old' }));
+      const old = await seen({ value: 'waiting' });
+      first.far.close();
+      const second = await connect(pool, which);
+      const { result } = await seen({ type: 'failed', key: old.key });
+      release();
+      await second.ask('reused', 'add', { a: 3 });
+      await second.ask('last', 'add', { a: 4 });
+      return [first.answers, result.status, second.answers];
+    }, name);
+    expect(observed).toEqual([
+      [
+        ['result', '2'],
+        ['error', expect.stringContaining('The tool failed: It broke')],
+        ['timeout', expect.stringContaining('timed out after 200 ms')],
+        ['after', '3'],
+      ],
+      'cancelled',
+      [
+        ['reused', '4'],
+        ['last', '5'],
+      ],
+    ]);
+  });
+
+  test(`${name}: 10,000 calls leave no growing state`, async ({ inPage, page }) => {
+    await inPage(async (which) => {
+      const engine = await (await load('live')).connect(makePool({ record: false }).pool, which);
+      let sent = 0;
+      window.callMany = async (count) => {
+        for (const end = sent + count; sent < end; engine.answers.length = 0) {
+          for (let n = 0; n < 100; n++) engine.say(engine.call(`${sent++}`.padStart(100, '0'), 'add', { a: n }));
+          await engine.answered(100);
+        }
+      };
+    }, name);
+    const devtools = await page.context().newCDPSession(page);
+    const heapAfter = async (count) => {
+      await inPage((calls) => callMany(calls), count);
+      await devtools.send('HeapProfiler.collectGarbage');
+      return (await devtools.send('Runtime.getHeapUsage')).usedSize;
+    };
+    const warm = await heapAfter(3_000);
+    // Keeping only their ids would take over a megabyte.
+    expect((await heapAfter(10_000)) - warm).toBeLessThan(400_000);
+  });
+}
+
+test('a result too large for a real data channel is cut, and arrives', async ({ inPage }) => {
+  const [[, text]] = await inPage(async () => {
+    const engine = await (await load('live')).connect(makePool({ maxOutputChars: Infinity }).pool, 'anam');
+    await engine.ask('large', 'huge');
+    return engine.answers;
+  });
+  expect(text).toMatch(/^{"text":"x{30000,}\n\[\d+ characters cut]\nx+","big":"1"}$/);
+});
+
+test('the Anam bridge answers through the real SDK, once, and never into a later session', async ({ inPage }) => {
+  const observed = await inPage(async () => {
+    const { pool, seen, events } = makePool({ maxOutputChars: Infinity });
+    const { client, undo, startSession } = await (await load('live')).anamSdk(pool);
+    const first = await startSession('session');
+    first.say(first.event('toolCallStarted', 'server', { tool_name: 'add', tool_type: 'server' }));
+    first.say(first.call('result', 'add', { a: 1 }));
+    await first.ask('result', 'add', { a: 1 });
+    await first.ask('timeout', 'spin_briefly');
+    await first.ask('large', 'huge');
+
+    first.say(first.call('failed', 'spin'));
+    await seen({ type: 'started', callId: 'failed' });
+    first.say(first.interrupt('failed', 'spin'), first.call('outlives', 'spin'));
+    await seen({ type: 'started', callId: 'outlives' });
+    await client.stopStreaming();
+
+    const second = await startSession('next');
+    second.say(second.event('toolCallStarted', 'new', { tool_name: 'add', arguments: { a: 2 }, session_id: 'next' }));
+    await second.answered(1);
+    undo();
+    return {
+      answers: [first, second].map(({ answers }) => answers.map(([id, text]) => [id, text.slice(0, 50)])),
+      ended: events.filter((event) => event.result).map(({ callId, result }) => `${callId} ${result.status}`),
+      handlers: Object.keys(client.toolCallManager.handlers),
+    };
+  });
+  expect(observed).toEqual({
+    answers: [
+      [
+        ['result', '2'],
+        ['timeout', expect.stringContaining('error: Error in handler: The call timed out')],
+        ['large', expect.stringContaining('xxx')],
+      ],
+      [['new', '3']],
+    ],
+    ended: ['result ok', 'timeout timeout', 'large ok', 'failed cancelled', 'outlives cancelled', 'new ok'],
+    handlers: [],
+  });
+});

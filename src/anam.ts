@@ -1,0 +1,2 @@
+export { registerWithAnam } from './bridges/anam.js';
+export { anam } from './channels/anam.js';

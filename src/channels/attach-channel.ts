@@ -1,0 +1,108 @@
+import type { AnyPool } from '../tool-pool.js';
+import { check, checkOptions, COUNT, FUNCTION, isObject, OBJECT } from '../tool/options.js';
+import { fit, SAFE_MESSAGE_BYTES } from './fit.js';
+import type { Link, Protocol } from './protocol.js';
+import { Session } from './session.js';
+
+interface Listenable {
+  addEventListener(type: string, listener: (event: Event) => void): void;
+  removeEventListener(type: string, listener: (event: Event) => void): void;
+}
+
+/** An `RTCDataChannel`, a `WebSocket`, or anything with their `message`, `close` and `error` events. */
+export interface Transport extends Listenable {
+  send(text: string): unknown;
+  readonly readyState?: string | number;
+}
+
+export interface ChannelOptions {
+  /** Hears of a send that failed, and of a failure that escalated. Default: `console.error`. */
+  onError?: (error: unknown) => void;
+  /** The longest message, in UTF-8 bytes. Default: no limit on a `WebSocket`, and otherwise 65,535. */
+  maxMessageBytes?: number;
+  /** A data channel's `RTCPeerConnection`. When that fails, the data channel itself says nothing. */
+  connection?: Listenable & { readonly connectionState: string };
+}
+
+function parse(text: string): Record<string, unknown> | undefined {
+  try {
+    const message: unknown = JSON.parse(text);
+    return isObject(message) ? message : undefined;
+  } catch {
+    // Other traffic, such as audio, may share the transport.
+    return undefined;
+  }
+}
+
+/** Runs the tool calls that come over a live connection, and sends their results back. */
+export function attachChannel(
+  pool: AnyPool,
+  transport: Transport,
+  protocol: Protocol,
+  options: ChannelOptions = {},
+): { close(): void } {
+  check('transport.send', transport?.send, FUNCTION);
+  check('protocol', protocol, ['one such as geminiLive(), once called', isObject]);
+  checkOptions(options, { onError: FUNCTION, maxMessageBytes: COUNT, connection: OBJECT });
+  const {
+    onError = console.error,
+    maxMessageBytes = 'url' in transport ? Infinity : SAFE_MESSAGE_BYTES,
+    connection,
+  } = options;
+  const session = new Session(pool, { onError, longestCallMs: protocol.longestCallMs });
+  let closed = false;
+
+  async function send(message: object): Promise<void> {
+    try {
+      // A WebSocket that is closing drops what it is sent, without a word.
+      if (![undefined, 'open', 1].includes(transport.readyState)) throw new Error('The transport is not open');
+      await transport.send(JSON.stringify(message));
+    } catch (cause) {
+      onError(new Error('A message for the engine could not be sent', { cause }));
+    }
+  }
+
+  const link: Link = {
+    start: (call, toMessage, onAnswered) =>
+      session.start(call, (result) => {
+        void send(toMessage(fit(result, toMessage, maxMessageBytes)));
+        onAnswered?.();
+      }),
+    cancel: (id) => session.cancel(id),
+    cancelAll: () => session.cancelAll(),
+    send: (message) => void (closed || send(message)),
+  };
+  const read = protocol.open(link);
+
+  // Gemini sends its JSON in binary frames. A Blob takes time to read, and what follows must not overtake it.
+  let inbox = Promise.resolve();
+  function onMessage(event: Event): void {
+    const { data } = event as MessageEvent;
+    inbox = inbox
+      .then(async () => {
+        const message = parse(typeof data === 'string' ? data : await new Blob([data]).text());
+        if (message && !closed) read(message);
+      })
+      .catch(onError);
+  }
+
+  function onConnectionChange(): void {
+    if (['failed', 'closed'].includes(connection!.connectionState)) close();
+  }
+
+  function listen(method: keyof Listenable): void {
+    transport[method]('message', onMessage);
+    transport[method]('close', close);
+    transport[method]('error', close);
+    connection?.[method]('connectionstatechange', onConnectionChange);
+  }
+
+  function close(): void {
+    closed = true;
+    listen('removeEventListener');
+    session.cancelAll();
+  }
+
+  listen('addEventListener');
+  return { close };
+}

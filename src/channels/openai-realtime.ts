@@ -1,0 +1,119 @@
+import type { ToolCall } from '../batch/types.js';
+import type { Declarable } from '../formats/declarable.js';
+import { checkOptions, FLAG, isObject, isText } from '../tool/options.js';
+import type { ObjectSchema } from '../tool/schema.js';
+import { listOr, textOr, type Link, type Protocol } from './protocol.js';
+import { Recent } from './recent.js';
+
+const REMEMBERED_RESPONSES = 64;
+
+/** One response's calls. */
+interface Turn {
+  phase: 'speaking' | 'done' | 'interrupted';
+  running: Set<string>;
+  /** It has answers that the model has not been asked to react to. */
+  answered: boolean;
+}
+
+class RealtimeReader {
+  readonly #link: Link;
+  readonly #cancelOnSpeech: boolean;
+  readonly #turns = new Recent<Turn>(REMEMBERED_RESPONSES);
+  /** The server refuses `response.create` while a response is under way, or has been asked for. */
+  #active?: Turn | 'requested';
+  #owed = false;
+
+  constructor(link: Link, cancelOnSpeech: boolean) {
+    this.#link = link;
+    this.#cancelOnSpeech = cancelOnSpeech;
+  }
+
+  read({ type, response, response_id: responseId, item }: Record<string, unknown>): void {
+    const { id, status, output } = isObject(response) ? response : ({} as Record<string, unknown>);
+    if (type === 'response.created') {
+      const turn = this.#turn(id);
+      if (turn.phase === 'speaking') this.#active = turn;
+    } else if (type === 'response.output_item.done') {
+      this.#start(this.#turn(responseId), item);
+    } else if (type === 'response.done' && isObject(response)) {
+      const turn = this.#turn(id);
+      if (this.#active === turn || this.#active === 'requested') this.#active = undefined;
+      if (status === 'cancelled' || status === 'failed') this.#interrupt(turn);
+      for (const listed of listOr(output)) this.#start(turn, listed);
+      if (turn.phase === 'speaking') turn.phase = 'done';
+      this.#resume(turn);
+    } else if (type === 'input_audio_buffer.speech_started' && this.#cancelOnSpeech) {
+      for (const turn of this.#turns.values()) this.#interrupt(turn);
+      this.#link.cancelAll();
+      // The user's turn brings its own response.
+      this.#owed = false;
+    } else if (type === 'error' && this.#active === 'requested') {
+      this.#active = undefined;
+    }
+  }
+
+  #turn(id: unknown): Turn {
+    const key = textOr(id);
+    if (!this.#turns.has(key)) this.#turns.set(key, { phase: 'speaking', running: new Set(), answered: false });
+    return this.#turns.get(key)!;
+  }
+
+  #start(turn: Turn, item: unknown): void {
+    // `done` events also come for a call that was cut off.
+    if (!isObject(item) || item.type !== 'function_call' || item.status !== 'completed') return;
+    const { call_id: id } = item;
+    if (!isText(id) || turn.phase === 'interrupted') return;
+    const started = this.#link.start(
+      { id, name: textOr(item.name), arguments: item.arguments } as ToolCall,
+      ({ content }) => ({
+        type: 'conversation.item.create',
+        item: { type: 'function_call_output', call_id: id, output: content },
+      }),
+      () => {
+        turn.running.delete(id);
+        turn.answered = true;
+        this.#resume(turn);
+      },
+    );
+    if (started) turn.running.add(id);
+  }
+
+  #interrupt(turn: Turn): void {
+    turn.phase = 'interrupted';
+    for (const id of turn.running) this.#link.cancel(id);
+  }
+
+  #resume(turn: Turn): void {
+    if (turn.phase === 'done' && turn.answered && !turn.running.size) {
+      turn.answered = false;
+      this.#owed = true;
+    }
+    if (!this.#owed || this.#active) return;
+    this.#owed = false;
+    this.#active = 'requested';
+    this.#link.send({ type: 'response.create' });
+  }
+}
+
+/** OpenAI's Realtime API. With `cancelOnSpeech: false`, calls go on running when the user speaks. */
+export function openaiRealtime(options: { cancelOnSpeech?: boolean } = {}): Protocol {
+  checkOptions(options, { cancelOnSpeech: FLAG });
+  return {
+    open(link) {
+      const reader = new RealtimeReader(link, options.cancelOnSpeech ?? true);
+      return (message) => reader.read(message);
+    },
+  };
+}
+
+/** The `tools` of a session. */
+openaiRealtime.declare = function declare(
+  tools: readonly Declarable[],
+): { type: 'function'; name: string; description: string; parameters: ObjectSchema }[] {
+  return tools.map(({ name, description, inputSchema }) => ({
+    type: 'function',
+    name,
+    description,
+    parameters: inputSchema,
+  }));
+};

@@ -1,0 +1,76 @@
+import { BatchError } from '../batch/batch-error.js';
+import type { ToolCall, ToolResult } from '../batch/types.js';
+import { runOne } from '../bridges/run-one.js';
+import type { AnyPool } from '../tool-pool.js';
+import { isText } from '../tool/options.js';
+import { Recent } from './recent.js';
+
+const REMEMBERED_IDS = 2_048;
+const OVERDUE = new DOMException(
+  'The call outlasted the longest that the engine waits, and was stopped.',
+  'TimeoutError',
+);
+
+export interface SessionOptions {
+  onError(error: unknown): void;
+  /** From a call's arrival to its answer, whatever its tool allows. */
+  longestCallMs?: number;
+}
+
+/** The calls of one live session. Each id runs once, and is answered at most once. */
+export class Session {
+  readonly #pool: AnyPool;
+  readonly #options: SessionOptions;
+  readonly #running = new Map<string | symbol, AbortController>();
+  readonly #ended = new Recent<true>(REMEMBERED_IDS);
+
+  constructor(pool: AnyPool, options: SessionOptions) {
+    this.#pool = pool;
+    this.#options = options;
+  }
+
+  /** Runs a call, and gives its result to `answer` unless it is cancelled first. False if its id is not new. */
+  start(call: ToolCall, answer: (result: ToolResult) => void): boolean {
+    const id = isText(call.id) ? call.id : Symbol();
+    if (this.#running.has(id) || this.#ended.has(id as string)) return false;
+    const controller = new AbortController();
+    this.#running.set(id, controller);
+    this.#run(call, controller)
+      .then((result) => result && this.#end(id) && answer(result))
+      .catch(this.#options.onError);
+    return true;
+  }
+
+  /** An id that has not come yet will not run when it does. */
+  cancel(id: string): void {
+    this.#end(id)?.abort();
+  }
+
+  cancelAll(): void {
+    for (const id of this.#running.keys()) this.#end(id)?.abort();
+  }
+
+  #end(id: string | symbol): AbortController | undefined {
+    const controller = this.#running.get(id);
+    this.#running.delete(id);
+    if (typeof id === 'string') this.#ended.set(id, true);
+    return controller;
+  }
+
+  async #run(call: ToolCall, controller: AbortController): Promise<ToolResult | undefined> {
+    const { longestCallMs, onError } = this.#options;
+    const timer = longestCallMs && setTimeout(() => controller.abort(OVERDUE), longestCallMs);
+    try {
+      return await runOne(this.#pool, call, { signal: controller.signal, escalate: true });
+    } catch (error) {
+      if (error === OVERDUE) return { callId: call.id!, name: call.name, status: 'timeout', content: OVERDUE.message };
+      if (controller.signal.aborted) return;
+      if (!(error instanceof BatchError)) throw error;
+      // The engine still gets its answer, and the application hears of what escalated.
+      if (error.failure) queueMicrotask(() => onError(error));
+      return error.results[0];
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
