@@ -26,7 +26,8 @@ function mergePolicy(pool: Policy, run: Policy): Policy {
   };
 }
 
-function toInfo({ hasSetup: _setup, cancelGraceMs: _grace, ...tool }: ToolSpec, timeoutMs: number): ToolInfo {
+function toInfo(spec: ToolSpec, timeoutMs: number): ToolInfo {
+  const { hasSetup: _setup, cancelGraceMs: _grace, appOnly: _appOnly, ...tool } = spec;
   if (typeof tool.inputSchema === 'string') throw new TypeError(tool.inputSchema);
   return { ...tool, inputSchema: structuredClone(tool.inputSchema), timeoutMs: tool.timeoutMs ?? timeoutMs };
 }

@@ -9,7 +9,7 @@ function draftOf({ $schema }: Record<string, unknown>): SchemaDraft {
 
 /** The validator also reports each enclosing keyword, and a named field that fails as an additional one too. */
 function toIssues(errors: OutputUnit[]): Issue[] {
-  const enclosing = /^(properties|additionalProperties|items|prefixItems|\$ref|allOf)$/;
+  const enclosing = /^(properties|additionalProperties|items|prefixItems|\$ref|allOf|if)$/;
   const leaves = errors.filter(({ keyword }) => !enclosing.test(keyword));
   const faulty = new Set(
     errors.flatMap(({ keyword, instanceLocation }) => (keyword === 'false' ? [] : instanceLocation)),

@@ -1,6 +1,7 @@
 import { expose, type Endpoint } from 'comlink';
 import { describeTools } from '../src/tool/describe.js';
 import { Host } from '../src/tool/host.js';
+import type { Surroundings } from '../src/tool/invocation.js';
 import type { Notice, Outcome, WorkerApi } from '../src/tool/protocol.js';
 import { toPlain } from '../src/tool/text.js';
 import type { Tools } from '../src/tool/tool.js';
@@ -18,7 +19,8 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { host: Host; not
       endpoint.postMessage(toPlain(notice));
     }
   };
-  const host = new Host(tools, notify, blobProbes(notify));
+  const surroundings: Surroundings = { notify, makeProbe: blobProbes(notify) };
+  const host = new Host(tools, surroundings);
 
   // Calls that end in one task share a message.
   const ended: Outcome[] = [];
@@ -37,6 +39,7 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { host: Host; not
       return outcome.value;
     },
     cancel: (key, reason, graceMs) => host.cancel(key, reason, graceMs),
+    remember: (memory) => void (surroundings.memory = memory),
   };
   expose(api, endpoint);
   // The worker speaks first: a message sent during its top-level `await` would be lost.

@@ -9,7 +9,7 @@ import type { Events } from './events.js';
 import { claimId } from './ids.js';
 import type { Intake } from './intake.js';
 import type { LaneOrder } from './lane-order.js';
-import { unknownTool } from './results.js';
+import { unknownTool, withoutPending } from './results.js';
 import type { Policy, RunOptions, ToolResult } from './types.js';
 
 const MAX_WAITING = 10_000;
@@ -118,7 +118,8 @@ export class Batch {
     if (this.options.signal?.aborted) return this.#onAbort();
     for (const call of this.calls.slice(from)) {
       const { problem, name } = call.intake;
-      if (call.phase !== 'held' || !problem || problem.code === 'invalid_arguments') continue;
+      // Other problems wait for their turn, by which time the tool and its `failFast` are known.
+      if (call.phase !== 'held' || problem?.code !== 'limit_exceeded') continue;
       call.tool = this.pool.scheduler.find(name);
       call.fail(problem);
     }
@@ -166,7 +167,9 @@ export class Batch {
   stop(name: 'AbortError' | 'BatchError', cause: unknown, failure?: Failure): void {
     if (!this.#close(name === 'AbortError' ? 'aborted' : 'settled')) return;
     for (const call of this.calls) call.cancel();
-    const results = this.calls.map((call) => call.lastWord());
+    // A resumed stream adds its calls only once it has ended.
+    const known = this.calls.length ? this.calls.map((call) => call.result!) : (this.options.previous ?? []);
+    const results = known.map(withoutPending);
     this.#reject(new BatchError(name, results, cause, failure));
   }
 
@@ -215,8 +218,9 @@ export class Batch {
     if (!this.#complete && !tool?.readOnly) return false;
 
     call.tool = tool;
-    if (!tool) call.fail(unknownTool(name, scheduler.list()));
-    else if (problem) call.fail(problem);
+    const isKnown = tool && (this.direct || !tool.appOnly);
+    if (problem && (isKnown || problem.code === 'incomplete_call')) call.fail(problem);
+    else if (!isKnown) call.fail(unknownTool(name, scheduler.list()));
     else if (tool.lane && !this.direct) laneOrder.join(tool.lane, call);
     else call.proceed();
     return true;

@@ -7,7 +7,7 @@ import type { Batch } from './batch.js';
 import type { CallNews } from './events.js';
 import { Hooks } from './hooks.js';
 import type { Intake } from './intake.js';
-import { CANCELLED, failed, LANE_RESET, refused, type Ending } from './results.js';
+import { CANCELLED, failed, LANE_RESET, refused, undescribed, type Ending } from './results.js';
 import type { CallIdentity, CallInfo, ToolResult } from './types.js';
 
 /**
@@ -76,13 +76,16 @@ export class Call {
           (refusal) => (refusal === 'defer' ? this.#defer() : refusal ? this.end(refusal) : this.#invoke()),
         );
       },
+      onEnd: this.#batch.wake,
     });
   }
 
-  fail(error: ToolError, severity: Severity = 'error'): void {
+  /** `shown` is what the tool gave beside its failure. */
+  fail(error: ToolError, severity: Severity = 'error', shown?: Answer): void {
     const ending = this.#failed(error);
-    if (!this.#escalates(severity)) return this.#review(ending, error.code === 'tool_error');
-    this.#fallback = ending;
+    if (!this.#escalates(severity))
+      return this.#review({ ...shown, ...ending }, !!shown || error.code === 'tool_error');
+    this.#fallback = this.#batch.policy.formatError ? undescribed(ending) : ending;
     this.#review(ending, false);
     this.#batch.escalate({ index: this.index, source: 'direct', severity, cause: toError(error, severity) });
   }
@@ -120,11 +123,6 @@ export class Call {
     this.end(ending);
   }
 
-  /** The result for a batch that did not finish. A pending one could not be sent, so it counts as cancelled. */
-  lastWord(): ToolResult {
-    return this.result!.status === 'pending' ? this.#toResult(this.#failed(CANCELLED)) : this.result!;
-  }
-
   #enter(phase: CallPhase): void {
     const from = this.phase;
     this.phase = phase;
@@ -147,7 +145,7 @@ export class Call {
       onProgress: (value) => this.emit({ type: 'progress', value }),
       onOutcome: (outcome) => {
         if (direct) this.outcome = outcome;
-        if (outcome.error) this.fail(outcome.error, outcome.severity);
+        if (outcome.error) this.fail(outcome.error, outcome.severity, outcome.value as Answer | undefined);
         else this.#review({ status: 'ok', ...(direct ? { content: NO_OUTPUT } : (outcome.value as Answer)) }, true);
       },
       onLate: (outcome) => this.#hearLate(outcome),
@@ -163,8 +161,8 @@ export class Call {
     const app = options.app === undefined ? pool.app : options.app;
     const job: Job = { key, callId, name, wants, timeoutMs, app, maxOutputChars: pool.maxOutputChars };
     // Validating twice could draw a random default again, or transform a value twice.
-    if (this.#checked?.exact) job.args = this.#checked.args;
-    else job.json = this.intake.json;
+    if (this.#checked) job.args = this.#checked.args;
+    if (!this.#checked?.exact) job.json = this.intake.json;
     const args = wants === 'value' ? this.intake.value : undefined;
     const graceMs = tool.cancelGraceMs ?? pool.cancelGraceMs;
     this.#task = pool.scheduler.submit({ job, args, tool, graceMs, signal: options.signal, ...listeners });
@@ -198,8 +196,7 @@ export class Call {
         if (this.phase === 'done') return this.#batch.reportLate(this, { ...failure, source: 'cancelled_teardown' });
         const source = hooks.stage === 'output_guardrail' ? 'post_invoke' : 'direct';
         // Nothing of the real output may remain: no guardrail has passed it.
-        const unformatted = this.#failed({ code: 'tool_error', message: 'Its error could not be described.' });
-        this.end(hooks.stage === 'format' ? unformatted : refused(hooks.stage));
+        this.end(hooks.formatting ? undescribed(hooks.formatting) : refused(hooks.stage));
         this.#batch.escalate({ ...failure, source });
       },
     );

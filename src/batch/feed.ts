@@ -1,5 +1,5 @@
 import type { Batch } from './batch.js';
-import { checkPrevious, readCall, type Intake } from './intake.js';
+import { checkPrevious, INCOMPLETE, readCall, type Intake } from './intake.js';
 import type { ToolCall } from './types.js';
 
 /** Gives a batch all its calls at once. */
@@ -16,7 +16,8 @@ export function feed(batch: Batch, calls: Intake[]): void {
 /** Gives a batch its calls as a stream yields them. */
 export async function feedStream(batch: Batch, stream: AsyncIterable<ToolCall>): Promise<void> {
   // Saved results are checked before anything runs, which takes every call.
-  const collected: Intake[] = [];
+  const collected: ToolCall[] = [];
+  let last: ToolCall | undefined;
   try {
     const iterator = stream[Symbol.asyncIterator]();
     batch.onClose = () => {
@@ -31,13 +32,15 @@ export async function feedStream(batch: Batch, stream: AsyncIterable<ToolCall>):
       if (!batch.isOpen) return;
       if (step.done) {
         batch.onClose = undefined;
-        feed(batch, collected);
+        // Only the end of a reply tells whether its last call was cut off.
+        if (last?.incomplete) batch.calls.at(-1)!.intake.problem = INCOMPLETE;
+        feed(batch, collected.map(readCall));
         return batch.begin(0, true);
       }
       if (batch.options.previous) {
-        collected.push(readCall(step.value));
+        collected.push(step.value);
       } else {
-        batch.add(readCall(step.value));
+        batch.add(readCall((last = step.value)));
         batch.begin(batch.calls.length - 1, false);
       }
     }

@@ -7,7 +7,9 @@ import type { CallInfo, Policy, ToolResult } from './types.js';
 /** One round of hooks over one call. */
 export class Hooks {
   /** What the call ends as if the hook now running throws. */
-  stage: Refusal | 'format' = 'not_approved';
+  stage: Refusal = 'not_approved';
+  /** Or else, the failure that `formatError` is describing. */
+  formatting?: Ending;
   readonly #controller = new AbortController();
   readonly #policy: Policy;
   readonly #call: CallInfo;
@@ -45,10 +47,11 @@ export class Hooks {
 
   async format(ending: Ending): Promise<Ending> {
     const { signal } = this;
-    this.stage = 'format';
+    this.formatting = ending;
     await Promise.resolve();
     signal.throwIfAborted();
     const text = ending.error && (await this.#policy.formatError?.({ ...ending.error }, this.#copy(), { signal }));
+    this.formatting = undefined;
     return isText(text) ? { ...ending, content: text } : ending;
   }
 

@@ -1,3 +1,4 @@
+import type { ToolError } from '../tool/errors.js';
 import { isText } from '../tool/options.js';
 import { parseArguments, type Arguments } from './arguments.js';
 import { fingerprint, FINGERPRINT_PREFIX } from './ids.js';
@@ -10,14 +11,17 @@ export interface Intake extends Omit<Arguments, 'canonical'> {
   fingerprint?: string;
 }
 
+export const INCOMPLETE: ToolError = {
+  code: 'incomplete_call',
+  message: 'The call was cut off. Send it again, shorter if you can.',
+};
+
 export function readCall(call: ToolCall | null | undefined): Intake {
   const name = typeof call?.name === 'string' ? call.name : '';
   const { json, value, canonical, problem } = parseArguments(call?.arguments);
   const intake: Intake = { name, json, value, problem, fingerprint: fingerprint(`${name}\n${canonical}`) };
   if (isText(call?.id)) intake.providerCallId = call.id;
-  if (call?.incomplete) {
-    intake.problem = { code: 'incomplete_call', message: 'The call was cut off. Send it again, shorter if you can.' };
-  }
+  if (call?.incomplete) intake.problem = INCOMPLETE;
   return intake;
 }
 

@@ -38,6 +38,18 @@ export function failed(error: ToolError, reach: Reach): Ending {
   return { status: statusOf(code), content, error: { ...error } };
 }
 
+/** A failure whose text `formatError` has not passed, and may have been meant to hide. */
+export function undescribed({ status, error }: Ending): Ending {
+  const message = 'The call did not succeed.';
+  return { status, content: message, error: { code: error?.code ?? 'tool_error', message } };
+}
+
+/** For a batch that did not finish. A pending result could not be sent, so it counts as cancelled. */
+export function withoutPending(result: ToolResult): ToolResult {
+  const { arguments: _arguments, ...rest } = result;
+  return result.status === 'pending' ? { ...rest, ...failed(CANCELLED, 'not_run') } : result;
+}
+
 export function refused(code: Refusal, given?: unknown): Ending {
   const message = isText(given) ? given : REFUSAL_TEXT[code];
   return { status: 'rejected', content: message, error: { code, message } };

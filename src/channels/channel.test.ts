@@ -231,6 +231,17 @@ describe('openaiRealtime', () => {
     expect(types(sent)).toEqual(['a', 'response.create']);
   });
 
+  test('an out-of-band response that ends does not free the way, and a refused request is made again', async () => {
+    const { say, ended, sent } = connect('openaiRealtime');
+    say(realtimeItem('r', 'a', 'echo'), realtimeDone('r'), created('main'), created('aside'), realtimeDone('aside'));
+    await ended('a');
+    expect(types(sent)).toEqual(['a']);
+    const refusal = { type: 'error', error: { code: 'conversation_already_has_active_response' } };
+    say(realtimeDone('main'), created('racer'), refusal, realtimeDone('racer'));
+    await new Promise(setImmediate);
+    expect(types(sent)).toEqual(['a', 'response.create', 'response.create']);
+  });
+
   test('a cancelled response cancels its calls, and asks for nothing', async () => {
     const { say, ended, sent, events } = connect('openaiRealtime');
     say(realtimeItem('r', 'a', 'echo'), realtimeItem('r', 'b', 'hang'));

@@ -10,6 +10,8 @@ const REMEMBERED_RESPONSES = 64;
 /** One response's calls. */
 interface Turn {
   phase: 'speaking' | 'done' | 'interrupted';
+  /** Between its `response.created` and its `response.done`. */
+  underWay?: boolean;
   running: Set<string>;
   /** It has answers that the model has not been asked to react to. */
   answered: boolean;
@@ -20,7 +22,9 @@ class RealtimeReader {
   readonly #cancelOnSpeech: boolean;
   readonly #turns = new Recent<Turn>(REMEMBERED_RESPONSES);
   /** The server refuses `response.create` while a response is under way, or has been asked for. */
-  #active?: Turn | 'requested';
+  #requested = false;
+  /** We have asked since a response was last done, so a refusal may be ours. */
+  #asked = false;
   #owed = false;
 
   constructor(link: Link, cancelOnSpeech: boolean) {
@@ -28,16 +32,17 @@ class RealtimeReader {
     this.#cancelOnSpeech = cancelOnSpeech;
   }
 
-  read({ type, response, response_id: responseId, item }: Record<string, unknown>): void {
+  read({ type, response, response_id: responseId, item, error }: Record<string, unknown>): void {
     const { id, status, output } = isObject(response) ? response : ({} as Record<string, unknown>);
     if (type === 'response.created') {
       const turn = this.#turn(id);
-      if (turn.phase === 'speaking') this.#active = turn;
+      turn.underWay ??= true;
+      this.#requested = false;
     } else if (type === 'response.output_item.done') {
       this.#start(this.#turn(responseId), item);
     } else if (type === 'response.done' && isObject(response)) {
       const turn = this.#turn(id);
-      if (this.#active === turn || this.#active === 'requested') this.#active = undefined;
+      turn.underWay = this.#requested = this.#asked = false;
       if (status === 'cancelled' || status === 'failed') this.#interrupt(turn);
       for (const listed of listOr(output)) this.#start(turn, listed);
       if (turn.phase === 'speaking') turn.phase = 'done';
@@ -47,8 +52,10 @@ class RealtimeReader {
       this.#link.cancelAll();
       // The user's turn brings its own response.
       this.#owed = false;
-    } else if (type === 'error' && this.#active === 'requested') {
-      this.#active = undefined;
+    } else if (type === 'error') {
+      this.#requested = false;
+      // Our request met a response that the server had just started. It is made again when that one is done.
+      this.#owed ||= isObject(error) && error.code === 'conversation_already_has_active_response' && this.#asked;
     }
   }
 
@@ -88,9 +95,9 @@ class RealtimeReader {
       turn.answered = false;
       this.#owed = true;
     }
-    if (!this.#owed || this.#active) return;
+    if (!this.#owed || this.#requested || [...this.#turns.values()].some(({ underWay }) => underWay)) return;
     this.#owed = false;
-    this.#active = 'requested';
+    this.#requested = this.#asked = true;
     this.#link.send({ type: 'response.create' });
   }
 }

@@ -94,8 +94,9 @@ export function messages<Reply extends AnthropicReply>(reply: Reply, results: re
       answers.push(answer(block, result));
       return { ...block, id: result.callId };
     });
-  // It also refuses a turn that is empty, or only thinks.
-  if (content.every(({ type }) => type.endsWith('thinking'))) return [];
+  // It also refuses a turn that is empty, or ends in a thought.
+  while (content.at(-1)?.type.endsWith('thinking')) content.pop();
+  if (!content.length) return [];
   const turn: Turn<Reply> = { role: 'assistant', content };
   return answers.length ? [turn, { role: 'user', content: answers }] : [turn];
 }

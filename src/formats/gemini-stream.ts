@@ -73,7 +73,7 @@ class GeminiAssembler implements Assembler<GeminiReply> {
   }
 
   #addCall({ functionCall, ...rest }: Part): ToolCall[] {
-    const { partialArgs = [], willContinue, ...fields } = functionCall!;
+    const { partialArgs, willContinue, ...fields } = functionCall!;
     if (fields.name) {
       // The call before this one never closed. It stays incomplete, and the order holds only if the rest wait too.
       this.#stalled ||= !!this.#open;
@@ -82,8 +82,8 @@ class GeminiAssembler implements Assembler<GeminiReply> {
     }
     if (!this.#open) return [];
     const call = Object.assign(Object.assign(this.#open, rest).functionCall, structuredClone(fields));
-    for (const partial of partialArgs) addPartial((call.args ??= {}), partial);
-    if (willContinue || partialArgs.at(-1)?.willContinue) return [];
+    for (const partial of partialArgs ?? []) addPartial((call.args ??= {}), partial);
+    if (willContinue || partialArgs?.at(-1)?.willContinue) return [];
     delete call.willContinue;
     this.#open = undefined;
     return this.#stalled ? [] : [toCall(call)];

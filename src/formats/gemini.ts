@@ -47,7 +47,8 @@ type PartOf<Reply extends GeminiReply> = NonNullable<
 type Turn<Reply extends GeminiReply> =
   { role: 'model'; parts: PartOf<Reply>[] } | { role: 'user'; parts: { functionResponse: FunctionResponse }[] };
 
-export const isCutOff = (reason = 'STOP'): boolean => reason !== 'STOP' && reason !== 'FINISH_REASON_UNSPECIFIED';
+export const isCutOff = (reason?: string): boolean =>
+  !!reason && reason !== 'STOP' && reason !== 'FINISH_REASON_UNSPECIFIED';
 
 export const toCall = ({ id, name = '', args }: FunctionCall): ToolCall => ({ id, name, arguments: args });
 

@@ -39,6 +39,8 @@ interface Draft {
   name: string;
   text: string;
   custom: boolean;
+  /** Its name came again after its arguments, as the head of another call does. */
+  renamed?: boolean;
   /** Such as Gemini's `extra_content`, which holds its thought signature. */
   extra: Record<string, unknown>;
 }
@@ -113,11 +115,12 @@ class ChatAssembler implements Assembler<StreamedChatReply> {
     let draft = typeof index === 'number' ? this.#byIndex.get(index) : this.#drafts.at(-1);
     // Servers number every call 0, or not at all, and send blank ids, so a new call has several tells.
     const hasOtherId = isText(id) && isText(draft?.id) && id !== draft.id;
-    const restarts =
-      isText(name) && draft?.name && (name !== draft.name || (text.startsWith('{') && parseWhole(draft.text)));
+    if (draft?.text && name === draft.name) draft.renamed = true;
+    const repeats = draft?.renamed && text.startsWith('{') && parseWhole(draft.text);
+    const restarts = repeats || (isText(name) && draft?.name && name !== draft.name);
     if (!draft || hasOtherId || restarts) {
       if (!id && !name && !text) return;
-      draft = { id: '', name: '', text: '', custom: !!custom, extra: {} };
+      draft = { id: '', name: repeats ? draft!.name : '', text: '', custom: !!custom, extra: {} };
       this.#drafts.push(draft);
       if (typeof index === 'number') this.#byIndex.set(index, draft);
     }

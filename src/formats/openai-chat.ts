@@ -4,6 +4,7 @@ import type { ObjectSchema } from '../tool/schema.js';
 import type { Declarable } from './declarable.js';
 import { dataUrl } from './images.js';
 import { pair } from './pair.js';
+import { parseWhole } from './stream.js';
 import { wrongReply } from './wrong-reply.js';
 
 /** As loose as compatible servers are. */
@@ -77,12 +78,22 @@ function imageMessages(results: ToolResult[], model = ''): ChatAnswer[] {
   return [...spacer, { role: 'user', content }];
 }
 
+/** Servers that parse the history, such as vLLM and Ollama, refuse the half-written JSON of a stopped stream. */
+function withWholeJson(call: ChatToolCall): ChatToolCall {
+  const text = call.function?.arguments;
+  return typeof text !== 'string' || parseWhole(text)
+    ? call
+    : { ...call, function: { ...call.function, arguments: '{}' } };
+}
+
 export function messages<Reply extends ChatReply>(
   reply: Reply,
   results: readonly ToolResult[],
 ): (Reply['choices'][number]['message'] | ChatAnswer)[] {
   const paired = pair(calls(reply), results);
-  const { tool_calls: toolCalls, ...turn } = firstChoice(reply).message;
+  const { message, finish_reason: reason } = firstChoice(reply);
+  const { tool_calls: made, ...turn } = message;
+  const toolCalls = reason === 'interrupted' ? made?.map(withWholeJson) : made;
   // The API refuses an empty `tool_calls`, and a turn with nothing in it.
   if (!toolCalls?.length) return turn.content || turn.refusal || turn.audio ? [turn] : [];
   return [

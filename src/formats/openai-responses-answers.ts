@@ -46,10 +46,12 @@ const isEntry = (entry: Partial<ShellEntry> | null): boolean =>
 
 function shellEntries({ status, content, data }: ToolResult, limit: number): ShellEntry[] {
   const text = cut(content, limit);
-  if (status === 'timeout') return [{ stdout: '', stderr: text, outcome: { type: 'timeout' } }];
-  if (status !== 'ok') return [{ stdout: '', stderr: text, outcome: { type: 'exit', exit_code: 1 } }];
+  if (status !== 'ok' && status !== 'timeout') {
+    return [{ stdout: '', stderr: text, outcome: { type: 'exit', exit_code: 1 } }];
+  }
   const entries = isObject(data) ? data.output : data;
   if (!Array.isArray(entries) || !entries.every(isEntry)) {
+    if (status === 'timeout') return [{ stdout: '', stderr: text, outcome: { type: 'timeout' } }];
     return [{ stdout: text, stderr: '', outcome: { type: 'exit', exit_code: 0 } }];
   }
   const note = content.startsWith(LANE_RESET) ? LANE_RESET : '';
@@ -102,10 +104,9 @@ export function answer(item: Item, result: ToolResult): ResponsesAnswer {
   }
 }
 
-/** A computer call's answer has no room for text, so a message says why its screenshot is blank. */
-export function computerNote(item: Item, { callId, content, images }: ToolResult): ResponsesAnswer[] {
-  if (item.type !== 'computer_call' || images?.length) return [];
-  return [
-    { type: 'message', role: 'user', content: `Computer call ${callId} gave no screenshot. Its result: ${content}` },
-  ];
+/** A computer call's answer has no room for text, so a message says what went wrong. */
+export function computerNote(item: Item, { callId, status, content, images }: ToolResult): ResponsesAnswer[] {
+  if (item.type !== 'computer_call' || (images?.length && status === 'ok')) return [];
+  const what = images?.length ? 'failed' : 'gave no screenshot';
+  return [{ type: 'message', role: 'user', content: `Computer call ${callId} ${what}. Its result: ${content}` }];
 }

@@ -57,7 +57,8 @@ export function assemble<Reply>(
     // The OpenAI SDK ends a stream that was aborted without throwing.
     if (!assembler.ended) throw new Error('The stream ended before the reply was complete');
     const whole = assembler.reply();
-    for (const call of callsOf(whole).slice(found.length)) found.push(call);
+    // A call that looked whole may turn out to be where the reply was cut. `pool.run` looks again at the end.
+    for (const [index, call] of callsOf(whole).entries()) Object.assign((found[index] ??= call), call);
     outcome = 'ended';
     resolveReply(whole);
     wake();

@@ -45,9 +45,10 @@ export class Fleet {
   }
 
   /** Gives a lane the newest idle worker, which has the least history. */
-  pin(): PoolWorker | undefined {
+  pin(memory: Map<string, unknown>): PoolWorker | undefined {
     const worker = this.general('idle').pop();
     if (worker) this.#general.delete(worker);
+    worker?.remember(memory);
     return worker;
   }
 

@@ -12,7 +12,7 @@ export class Page implements Place {
 
   constructor(tools: Tools) {
     this.tools = new Map(describeTools(tools).map((tool) => [tool.name, tool]));
-    this.#host = new Host(tools, (notice) => this.#tasks.get(notice.key)?.hear(notice));
+    this.#host = new Host(tools, { notify: (notice) => this.#tasks.get(notice.key)?.hear(notice) });
   }
 
   async run(task: Task): Promise<void> {

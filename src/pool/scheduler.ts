@@ -10,7 +10,9 @@ interface Lane {
   /** The first one is running, or is next. */
   tasks: Set<Task>;
   worker?: PoolWorker;
-  /** It lost a worker, and no answer has said so yet. */
+  /** What its tools have asked the page to keep across kills. */
+  memory: Map<string, unknown>;
+  /** It lost a worker and its state, and no answer has said so yet. */
   reset?: boolean;
 }
 
@@ -52,8 +54,9 @@ export class Scheduler {
     return this.page.tools.get(name) ?? this.served?.get(name);
   }
 
+  /** The tools that a model may call. */
   list(): ToolSpec[] {
-    return [...(this.served?.values() ?? []), ...this.page.tools.values()];
+    return [...(this.served?.values() ?? []), ...this.page.tools.values()].filter((tool) => !tool.appOnly);
   }
 
   /** Starts a worker if need be, and resolves once `served` is known. */
@@ -68,11 +71,13 @@ export class Scheduler {
   }
 
   submit(request: TaskRequest): Task {
-    const { lane } = request.tool;
-    // A check touches no state, so it need not wait for the lane or put its worker at risk.
-    const line = lane && request.job.wants !== 'check' ? this.#lane(lane).tasks : this.#queue;
+    // A check goes in the lane too: a schema or `needsApproval` may read the lane's state.
+    const lane = request.tool.lane ? this.#lane(request.tool.lane) : undefined;
+    const line = lane?.tasks ?? this.#queue;
     const task: Task = new Task(request, () => {
       if (task.phase === 'ended') line.delete(task);
+      // A stopped call's result may never reach the model.
+      else if (task.afterReset) lane!.reset = true;
       this.#wake();
     });
     if (line === this.#queue && this.page.tools.has(request.tool.name)) this.#runOnPage(task);
@@ -84,11 +89,12 @@ export class Scheduler {
   dispose(reason: unknown): void {
     this.#disposed = true;
     this.fleet.dispose();
+    this.#lanes.clear();
     this.#loading?.reject(reason);
   }
 
   #lane(name: string): Lane {
-    if (!this.#lanes.has(name)) this.#lanes.set(name, { tasks: new Set() });
+    if (!this.#lanes.has(name)) this.#lanes.set(name, { tasks: new Set(), memory: new Map() });
     return this.#lanes.get(name)!;
   }
 
@@ -116,12 +122,12 @@ export class Scheduler {
   #fillLanes(give: (worker: PoolWorker, task: Task) => void): number {
     let wanted = 0;
     for (const lane of this.#lanes.values()) {
-      if (lane.worker?.phase === 'ended') Object.assign(lane, { worker: undefined, reset: true });
+      if (lane.worker?.phase === 'ended') Object.assign(lane, { worker: undefined, reset: !lane.memory.size });
       const [task] = lane.tasks;
       if (task?.phase !== 'queued' || task.request.signal?.aborted) continue;
       if (this.page.tools.has(task.request.tool.name)) {
         this.#runOnPage(task);
-      } else if ((lane.worker ??= this.fleet.pin())) {
+      } else if ((lane.worker ??= this.fleet.pin(lane.memory))) {
         if (task.request.job.wants === 'answer') [task.afterReset, lane.reset] = [!!lane.reset, false];
         give(lane.worker, task);
       } else {

@@ -1,5 +1,6 @@
 import { wrap, type Remote } from 'comlink';
 import { describeThrown, type Thrown } from '../tool/errors.js';
+import { applyChanges } from '../tool/memory.js';
 import type { Notice, Outcome, StopReason, ToolSpec, WorkerApi } from '../tool/protocol.js';
 import type { Place, Task } from './task.js';
 import { deadline } from './timing.js';
@@ -44,6 +45,7 @@ export class PoolWorker implements Place {
   used = false;
   readonly #owner: WorkerOwner;
   readonly #stopping = new Set<Task>();
+  #memory?: Map<string, unknown>;
   #state: WorkerState = { phase: 'starting' };
 
   constructor(id: number, owner: WorkerOwner) {
@@ -75,6 +77,12 @@ export class PoolWorker implements Place {
     } catch (thrown) {
       this.end('start_failed', describeThrown(thrown));
     }
+  }
+
+  /** Makes this a lane's worker, and the page's copy of the lane's memory follow it. */
+  remember(memory: Map<string, unknown>): void {
+    this.#memory = memory;
+    if (this.#state.phase === 'serving') void this.#state.api.remember(memory);
   }
 
   add(task: Task): void {
@@ -156,14 +164,16 @@ export class PoolWorker implements Place {
         if (state.phase !== 'starting') return;
         state.disarm!();
         // Taken once: Comlink builds a new proxy at every property access.
-        const { run, runAll, call, cancel } = wrap<WorkerApi>(state.worker!);
-        this.#state = { phase: 'serving', worker: state.worker!, api: { run, runAll, call, cancel } };
+        const { run, runAll, call, cancel, remember } = wrap<WorkerApi>(state.worker!);
+        this.#state = { phase: 'serving', worker: state.worker!, api: { run, runAll, call, cancel, remember } };
         this.since = performance.now();
         this.#owner.emit({ type: 'worker_ready', worker: this.id });
         return this.#owner.onReady(notice.tools);
       }
       case 'ended':
         return notice.outcomes.forEach((outcome) => this.#finish(outcome));
+      case 'keep':
+        return this.#memory && applyChanges(this.#memory, notice.changes);
       case 'stray':
         return this.#owner.emit({ type: 'worker_error', worker: this.id, error: notice.error });
       case 'closing':

@@ -19,6 +19,7 @@ const RULES: Record<string, Rule> = {
   concurrency: COUNT,
   lane: ['a name', isText],
   readOnly: FLAG,
+  appOnly: FLAG,
   needsApproval: ['true, false or a function', (value) => FLAG[1](value) || FUNCTION[1](value)],
   failFast: FLAG,
 };
@@ -38,7 +39,13 @@ export function describeTools(tools: Tools): ToolSpec[] {
       // Such a tool can still be called, so only `pool.tools()` fails.
       inputSchema = `The input of ${name} gives no JSON Schema: ${describeThrown(thrown).message}`;
     }
-    const flags = { readOnly, failFast, needsApproval: !!tool.needsApproval, hasSetup: !!tool.setup };
+    const flags = {
+      readOnly,
+      failFast,
+      appOnly: tool.appOnly,
+      needsApproval: !!tool.needsApproval,
+      hasSetup: !!tool.setup,
+    };
     return { name, description, inputSchema, timeoutMs, cancelGraceMs, concurrency, lane, ...flags };
   });
 }

@@ -1,9 +1,9 @@
 import { describeThrown, severityOf } from './errors.js';
-import { Invocation, type MakeProbe } from './invocation.js';
-import { toAnswer } from './output.js';
-import type { CallNotice, Checked, Job, Outcome, StopReason } from './protocol.js';
+import { Invocation, type Surroundings } from './invocation.js';
+import { failureOf, toAnswer } from './output.js';
+import type { Checked, Job, Outcome, StopReason } from './protocol.js';
 import { listIssues } from './schema.js';
-import { cut, toPlain } from './text.js';
+import { cut, toJson, toPlain } from './text.js';
 import type { Tool, Tools } from './tool.js';
 
 /** Whether a message carries this value unchanged. */
@@ -27,19 +27,17 @@ export class Host {
   last?: Invocation;
   readonly #tools: Map<string, Tool>;
   readonly #states = new Map<Tool, Promise<unknown>>();
-  readonly #notify: (notice: CallNotice) => void;
-  readonly #makeProbe?: MakeProbe;
+  readonly #surroundings: Surroundings;
 
-  constructor(tools: Tools, notify: (notice: CallNotice) => void, makeProbe?: MakeProbe) {
+  constructor(tools: Tools, surroundings: Surroundings) {
     this.#tools = new Map(Object.entries(tools));
-    this.#notify = notify;
-    this.#makeProbe = makeProbe;
+    this.#surroundings = surroundings;
   }
 
   /** Never rejects. */
   async run(job: Job, args: unknown = job.args): Promise<Outcome> {
     const { key } = job;
-    const call = new Invocation(job, this.#notify, this.#makeProbe);
+    const call = new Invocation(job, this.#surroundings);
     this.running.set(key, call);
     let outcome: Outcome;
     try {
@@ -68,7 +66,7 @@ export class Host {
     let state: unknown;
     if (tool.setup && wants !== 'check') {
       state = await this.#setUp(tool, call.signal);
-      this.#notify({ toolpool: 'set_up', key });
+      this.#surroundings.notify({ toolpool: 'set_up', key });
     }
     const context = call.begin(state);
 
@@ -80,13 +78,19 @@ export class Host {
         return { key, error: { code: 'invalid_arguments', message } };
       }
       args = validation.value;
+      if (call.job.args && toJson(args) !== toJson(call.job.args)) {
+        throw new Error('Its schema gave other arguments than those that were approved');
+      }
     }
     if (wants === 'check') return { key, value: toChecked(tool, args) };
 
     call.signal.throwIfAborted();
     const value = await tool.run(args, context);
     if (call.signal.aborted) return { key };
-    return { key, value: wants === 'value' ? value : toAnswer(value, maxOutputChars) };
+    const code = failureOf(value);
+    if (wants === 'value' && !code) return { key, value };
+    const answer = toAnswer(value, maxOutputChars);
+    return { key, value: answer, error: code && { code, message: answer.content } };
   }
 
   async #setUp(tool: Tool, signal: AbortSignal): Promise<unknown> {

@@ -5,6 +5,17 @@ import type { ToolContext } from './tool.js';
 /** Makes the function that asks, without yielding, whether the page has cancelled a call. */
 export type MakeProbe = (key: number) => () => boolean;
 
+/** What a call has of the worker, or the page, that it runs in. */
+export interface Surroundings {
+  notify(notice: CallNotice): void;
+  makeProbe?: MakeProbe;
+  /** In a lane's worker: what the page has kept for the lane, through `keep` notices, across kills. */
+  memory?: Map<string, unknown>;
+}
+
+/** Under this key a context holds its `Invocation`, for the ready-made tools. */
+export const INVOCATION = Symbol.for('toolpool.invocation');
+
 // A probe costs about 2 ms in Chromium. Short calls never pay for one.
 const FIRST_POLL_MS = 10;
 const POLL_MS = 45;
@@ -12,19 +23,19 @@ const POLL_MS = 45;
 /** One running call, as its tool sees it. */
 export class Invocation {
   readonly job: Job;
+  readonly surroundings: Surroundings;
   /** Set once the call is cancelled: until then it may still send `keepalive` requests. */
   graceEnd?: number;
   readonly #controller = new AbortController();
   readonly #progress: Progress;
-  readonly #makeProbe?: MakeProbe;
   #probe?: () => boolean;
   #deadline = Infinity;
   #nextPoll = Infinity;
 
-  constructor(job: Job, notify: (notice: CallNotice) => void, makeProbe?: MakeProbe) {
+  constructor(job: Job, surroundings: Surroundings) {
     this.job = job;
-    this.#makeProbe = makeProbe;
-    this.#progress = new Progress((value) => notify({ toolpool: 'progress', key: job.key, value }));
+    this.surroundings = surroundings;
+    this.#progress = new Progress((value) => surroundings.notify({ toolpool: 'progress', key: job.key, value }));
   }
 
   get signal(): AbortSignal {
@@ -32,11 +43,12 @@ export class Invocation {
   }
 
   /** Starts the call's clock. */
-  begin(state: unknown): ToolContext {
+  begin(state: unknown): ToolContext & { [INVOCATION]: Invocation } {
     const { callId, app, timeoutMs } = this.job;
     this.#deadline = performance.now() + timeoutMs;
     this.#nextPoll = Date.now() + FIRST_POLL_MS;
     return {
+      [INVOCATION]: this,
       callId,
       app,
       state,
@@ -74,7 +86,7 @@ export class Invocation {
     this.checkDeadline();
     if (!this.signal.aborted) {
       this.#progress.sendIfDue();
-      this.#probe ??= this.#makeProbe?.(this.job.key);
+      this.#probe ??= this.surroundings.makeProbe?.(this.job.key);
       if (this.#probe?.()) this.cancel('cancelled');
     }
     this.signal.throwIfAborted();

@@ -1,3 +1,4 @@
+import type { ErrorCode } from './errors.js';
 import { check, checkOptions, isText, type Rule } from './options.js';
 import { cut, toJson, toPlain } from './text.js';
 
@@ -25,7 +26,7 @@ export interface Answer {
 export const NO_OUTPUT = '(no output)';
 
 // A symbol, so that no value parsed from JSON can pass for an output.
-const BRAND = Symbol.for('toolpool.output');
+export const BRAND = Symbol.for('toolpool.output');
 
 const IMAGES: Rule = [
   'a list of { mediaType, base64 }',
@@ -36,8 +37,11 @@ const IMAGES: Rule = [
 export function output<Output extends ToolOutput>(parts: Output): Output {
   checkOptions(parts, { images: IMAGES }, 'output ');
   check('output text', parts.text ?? '', ['a string', (text) => typeof text === 'string']);
-  return Object.defineProperty({ ...parts }, BRAND, { value: true });
+  return Object.defineProperty({ ...parts }, BRAND, { value: {} });
 }
+
+/** The code of an output that reports a failure. */
+export const failureOf = (value: unknown): ErrorCode | undefined => Object(value)[BRAND]?.code;
 
 export function toAnswer(value: unknown, limit: number): Answer {
   const { text, images, data }: ToolOutput = BRAND in Object(value) ? (value as ToolOutput) : { text: asText(value) };

@@ -1,4 +1,5 @@
 import type { Severity, Thrown, ToolError } from './errors.js';
+import type { Changes } from './memory.js';
 import type { ObjectSchema } from './schema.js';
 import type { ToolInfo } from './tool.js';
 
@@ -9,6 +10,7 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   timeoutMs?: number;
   cancelGraceMs?: number;
   hasSetup: boolean;
+  appOnly?: boolean;
 }
 
 /** One trip to where a tool runs. */
@@ -20,7 +22,7 @@ export interface Job {
   wants: 'answer' | 'value' | 'check';
   /** Arguments still to be parsed and validated. */
   json?: string;
-  /** Arguments that an earlier `check` validated. */
+  /** Arguments that an earlier `check` validated. Beside `json`, what that must come to again. */
   args?: unknown;
   app: unknown;
   timeoutMs: number;
@@ -53,6 +55,8 @@ export interface WorkerApi {
   /** Arguments and value travel bare, where Comlink sees their `transfer` marks. A failure is an `ended` notice. */
   call(job: Job, args: unknown): Promise<unknown>;
   cancel(key: number, reason: StopReason, graceMs: number): void;
+  /** Gives a lane's new worker what its earlier ones asked the page to keep. */
+  remember(memory: Map<string, unknown>): void;
 }
 
 /** What a worker says unasked. These are plain messages, since a Comlink callback would double the cost of a call. */
@@ -66,4 +70,5 @@ export type Notice =
 export type CallNotice =
   | { toolpool: 'set_up'; key: number }
   | { toolpool: 'progress'; key: number; value: unknown }
+  | { toolpool: 'keep'; key: number; changes: Changes }
   | { toolpool: 'probe'; key: number; url: string };

@@ -45,3 +45,8 @@ test.each([
 ])('toJson writes what JSON dislikes (%#)', (value, json) => {
   expect(toJson(value)).toBe(json);
 });
+
+test('a marker in the head of a tool’s own text is just text', () => {
+  const result = cut(`log\n[5 characters cut]\nkept${'x'.repeat(5_000)}`, 1_000);
+  expect([result.length, result.slice(0, 27)]).toEqual([1_000, 'log\n[5 characters cut]\nkept']);
+});

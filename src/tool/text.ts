@@ -2,7 +2,10 @@
 export function cut(text: string, limit: number): string {
   if (text.length <= limit) return text.toWellFormed();
   // Text that is cut a second time, to make room for a prefix, keeps one marker with the whole count.
-  const earlier = /\n\[(\d{1,15}) characters cut]\n/.exec(text);
+  // One in the head or tail that is kept belongs to the text itself.
+  const kept = Math.max(Math.floor(limit / 2) - 40, 0);
+  const earlier = /\n\[(\d{1,15}) characters cut]\n/.exec(text.slice(kept, text.length - kept));
+  if (earlier) earlier.index += kept;
   const length = text.length + (earlier ? Number(earlier[1]) - earlier[0].length : 0);
   const marker = (missing: number): string => `\n[${missing} characters cut]\n`;
   const half = (limit - marker(length).length) / 2;

@@ -34,6 +34,8 @@ export interface Tool<Input = unknown, Args = Input, Value = unknown, State = un
   lane?: string;
   /** No side effects, so it may start while the model is still streaming. */
   readOnly?: boolean;
+  /** For `pool.call` alone: `tools()` does not list it, and to a model it is unknown. */
+  appOnly?: boolean;
   /** Whether `approve` is asked first. A function decides per call, where the tool runs. */
   needsApproval?: boolean | { decide(args: Args): boolean }['decide'];
   /** Whether an error or timeout of this tool ends its batch. The batch's value comes first, the pool's last. */

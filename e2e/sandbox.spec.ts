@@ -1,0 +1,109 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from './fixtures.js';
+import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
+
+/** Runs each piece of code as one call. */
+const runAll = (inPage, codes, toolOptions) =>
+  inPage(
+    async ([list, options]) => {
+      const { js } = (await load('ready-made')).makeSandbox(options, { maxOutputChars: 2_000 });
+      return Promise.all(list.map((code) => js(code)));
+    },
+    [codes, toolOptions],
+  );
+const contents = (results) => results.map((result) => result.content);
+
+test('code gives its value and its console, and leaves nothing for the next call', async ({ inPage, page }) => {
+  const cases = [
+    ['globalThis.left = 1; return await Promise.resolve(6 * 7)', '42'],
+    ['return typeof left', 'undefined'],
+    ['console.log("a", { b: 1n }); console.warn(new Set([1])); return [0]', '[0]\n\nConsole:\na {"b":"1"}\n[warn] [1]'],
+    ['const a = { m: new Map() }; a.m.set("a", a); return [a.m.size, a]', '[1,{"m":[["a","[Circular]"]]}]'],
+    ['```js\nreturn "</script>" // the end\n```', '</script>'],
+    ['(async () => { await 0; console.log("late") })()', 'Console:\nlate'],
+    [
+      'await new Promise((go) => setTimeout(() => { go(); throw Error("x") })); return 1',
+      '1\n\nConsole:\n[uncaught] Error: x',
+    ],
+    ['return eval("1 + 1")', '2'],
+    ['1 + 1', expect.stringContaining('Use `return`')],
+    ['console.log("before"); null.x', expect.stringMatching(/^The tool failed: TypeError: .*\n\nConsole:\nbefore$/)],
+    ['return )', expect.stringMatching(/^The tool failed: .*SyntaxError: Unexpected token '\)'/)],
+    ['throw undefined', 'The tool failed: undefined'],
+    ['const f = () => f(); f()', expect.stringContaining('RangeError')],
+  ];
+  expect(
+    contents(
+      await runAll(
+        inPage,
+        cases.map(([code]) => code),
+      ),
+    ),
+  ).toEqual(cases.map(([, content]) => content));
+  await expect(page.locator('iframe')).toHaveCount(0);
+});
+
+test('a console flood and a huge value keep their ends', async ({ inPage }) => {
+  const [flood, both] = contents(
+    await runAll(inPage, [
+      'for (let i = 0; i < 1e6; i++) console.log(i); return "done"',
+      'console.log("l".repeat(1e7)); return "v".repeat(1e7)',
+    ]),
+  );
+  expect(flood).toMatch(/^done\n\nConsole:\n0\n1\n[^]*\[688\d{4} characters cut][^]*\n999999$/);
+  expect(both).toMatch(/^v+\n\[999\d{4} characters cut]\nv+\n\nConsole:\nl+\n\[999\d{4} characters cut]\nl+$/);
+  expect(Math.max(flood.length, both.length)).toBeLessThanOrEqual(2_000);
+});
+
+test('a timeout and a cancel each remove the frame, and the next call works', async ({ inPage }) => {
+  const observed = await inPage(async () => {
+    const { pool, js, seen } = (await load('ready-made')).makeSandbox();
+    const flooding = await js('for (;;) console.log("x")', { timeoutMs: 1_000 });
+    const spinning = js('for (;;);');
+    const { key } = await seen({ type: 'started', batch: 2 });
+    const next = js('return 1');
+    pool.cancel(key);
+    return [codes([flooding, await spinning, await next]), document.querySelectorAll('iframe').length];
+  });
+  expect(observed).toEqual([['timeout', 'cancelled', 'ok'], 0]);
+});
+
+test('no request gets out, where from a plain worker each does', async ({ inPage, server }) => {
+  const ways = requests(server.url);
+  const attempts = Object.values(ways).map(attempt);
+  expect(contents(await runAll(inPage, attempts))).toEqual(attempts.map(() => 'stopped'));
+  expect(server.hits).toEqual([]);
+
+  await inPage(async (list) => {
+    for (const code of list) {
+      const worker = new Worker(URL.createObjectURL(new Blob([`(async () => { ${code} })().then(postMessage)`])));
+      await new Promise((resolve) => (worker.onmessage = resolve));
+    }
+  }, attempts);
+  expect([...new Set(server.hits)]).toEqual(Object.keys(ways));
+});
+
+test('the page’s storage and channels are out of reach', async ({ inPage }) => {
+  await inPage(() => {
+    localStorage.secret = document.cookie = 'secret=1';
+    indexedDB.open('page');
+  });
+  const attempts = Object.values(STORAGE).map(attempt);
+  const results = await runAll(inPage, [...attempts, 'return [origin, typeof postMessage]']);
+  expect(contents(results)).toEqual([...attempts.map(() => 'stopped'), '["null","undefined"]']);
+});
+
+const documented = /^Content-Security-Policy: (.*)$/m.exec(readFileSync('docs/sandbox.md', 'utf8'))[1];
+const blocked = expect.stringContaining('Content Security Policy must allow');
+
+for (const [name, csp, options, content] of [
+  ['the documented CSP', documented, {}, '1'],
+  ['a nonce', "default-src 'self'; script-src 'self' 'nonce-abc1'; worker-src 'self' blob:", { nonce: 'abc1' }, '1'],
+  ['a CSP that blocks its script', "default-src 'self'", {}, blocked],
+  ['a CSP that blocks its worker', "default-src 'self' 'unsafe-inline'", {}, blocked],
+]) {
+  test(`the sandbox under ${name}`, async ({ inPage, server }) => {
+    server.csp = csp;
+    expect(contents(await runAll(inPage, ['return 1'], options))).toEqual([content]);
+  });
+}

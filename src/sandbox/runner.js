@@ -1,0 +1,70 @@
+// Runs in the sandbox's worker, as text, so it can import nothing. The model's code shares its globals.
+// oxlint-disable-next-line no-unused-vars -- the script that embeds this text calls it.
+async function run(body, limit) {
+  const answer = postMessage.bind(self);
+  self.postMessage = self.close = undefined;
+
+  function show(root) {
+    if (typeof root === 'string') return root;
+    if (root instanceof Error || Object(root) !== root || typeof root === 'function') return String(root);
+    const path = [];
+    return JSON.stringify(root, function (_key, value) {
+      path.length = path.findLastIndex(({ written }) => written === this) + 1;
+      if (path.some((step) => step.value === value)) return '[Circular]';
+      const isText = typeof value === 'bigint' || (typeof value === 'number' && !isFinite(value));
+      if (isText || value instanceof Error || value instanceof RegExp) return String(value);
+      const isList = value instanceof Map || value instanceof Set || ArrayBuffer.isView(value);
+      const written = isList ? Array.from(value) : value;
+      if (Object(written) === written) path.push({ value, written });
+      return written;
+    });
+  }
+
+  /** Holds the head and tail of all that is added, so that a flood costs no memory. */
+  function headAndTail() {
+    let [head, tail, length] = ['', '', 0];
+    const add = (text) => {
+      const room = Math.max(limit - head.length, 0);
+      head += text.slice(0, room);
+      tail += text.slice(room).slice(-limit);
+      if (tail.length > 2 * limit) tail = tail.slice(-limit);
+      length += text.length;
+    };
+    const read = (size) => {
+      const whole = head + tail;
+      if (length <= size) return whole;
+      const half = Math.max(Math.floor(size / 2) - 20, 1);
+      return `${whole.slice(0, half)}\n[${length - 2 * half} characters cut]\n${whole.slice(-half)}`;
+    };
+    return { add, read };
+  }
+
+  const logged = headAndTail();
+  const log = (prefix, values) => logged.add(`${prefix}${values.map(show).join(' ')}\n`);
+  for (const name of ['log', 'info', 'debug', 'dir', 'table', 'trace']) console[name] = (...values) => log('', values);
+  for (const name of ['warn', 'error']) console[name] = (...values) => log(`[${name}] `, values);
+  console.assert = (holds, ...values) => void (holds || log('[assertion failed] ', values));
+  for (const type of ['error', 'unhandledrejection']) {
+    addEventListener(type, (event) => {
+      event.preventDefault();
+      log('[uncaught] ', [event.reason ?? event.error ?? event.message]);
+    });
+  }
+
+  const ending = headAndTail();
+  let failed = false;
+  try {
+    const value = await body();
+    if (value !== undefined) ending.add(show(value) ?? '');
+  } catch (thrown) {
+    failed = true;
+    ending.add(typeof thrown?.message === 'string' ? `${thrown.name ?? 'Error'}: ${thrown.message}` : show(thrown));
+  }
+  // Lets code that forgot an `await` on its last call finish logging.
+  await new Promise((resolve) => setTimeout(resolve));
+
+  const room = limit - 40;
+  const outcome = ending.read(room - logged.read(room / 2).length);
+  const logs = logged.read(room - outcome.length).trimEnd();
+  answer({ failed, text: [outcome, logs && `Console:\n${logs}`].filter(Boolean).join('\n\n') });
+}
