@@ -19,6 +19,8 @@ const demo: ViteUserConfig = {
   base: './',
   resolve: { alias },
   worker: { format: 'es' },
+  // Found late, a worker's dependencies would make the dev server reload the page.
+  optimizeDeps: { entries: ['index.html', 'tools.worker.ts'] },
   build: { outDir: '../.build/demo', emptyOutDir: true },
 };
 

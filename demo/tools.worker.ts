@@ -1,13 +1,17 @@
-import { defineTool, serveTools } from 'toolpool/worker';
+import { serveTools } from 'toolpool/worker';
+import { workspaceTools } from 'toolpool/workspace';
+import { countPrimes } from './tools/primes.js';
+import { serverLog } from './tools/sample-data.js';
+import { searchText } from './tools/search.js';
+import { sqlQuery, sqlWrite } from './tools/sql.js';
+
+const { shell, apply_patch } = workspaceTools({ files: { 'server.log': serverLog }, timeoutMs: 10_000 });
 
 export const tools = serveTools({
-  now: defineTool({ description: 'Gives the time.', run: () => new Date() }),
-  parse: defineTool({ description: 'Parses broken JSON.', run: () => JSON.parse('{') }),
-  loop: defineTool({
-    description: 'Never returns.',
-    timeoutMs: 1_000,
-    run() {
-      for (;;);
-    },
-  }),
+  sql_query: sqlQuery,
+  sql_write: sqlWrite,
+  search_text: searchText,
+  count_primes: countPrimes,
+  shell,
+  apply_patch,
 });

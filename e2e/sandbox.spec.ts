@@ -84,7 +84,8 @@ test('no request gets out, where from a plain worker each does', async ({ inPage
 });
 
 test('the page’s storage and channels are out of reach', async ({ inPage }) => {
-  await inPage(() => {
+  await inPage(async () => {
+    await caches.open('page');
     localStorage.secret = document.cookie = 'secret=1';
     indexedDB.open('page');
   });

@@ -6,7 +6,13 @@ import { text } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
 import { serveModel } from './providers/index.mjs';
 
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' };
+const TYPES = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+  '.wasm': 'application/wasm',
+};
 
 /** Joins the sockets that connect to one path. One that connects with `?binary` is sent binary frames. */
 function relaySockets(http, server) {

@@ -1,7 +1,8 @@
 import * as toolpool from 'toolpool';
+import { obey } from './obey.js';
 import * as pools from './pools.js';
 
-Object.assign(window, pools, {
-  toolpool,
-  load: (name) => import(`./modules/${name}.ts`),
-});
+const load = (name) => import(`./modules/${name}.ts`);
+
+Object.assign(window, pools, { toolpool, load });
+if (location.search === '?obey') obey(load);

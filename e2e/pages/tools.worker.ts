@@ -37,11 +37,14 @@ serveTools(
     guarded_post: tool(async ({ name }) => (await post(name)).status, { needsApproval: true }),
     picture: tool(() => output({ text: 'A pixel', images: [{ mediaType: 'image/png', base64: PIXEL }] })),
     huge: tool(() => ({ text: 'x'.repeat(50e6), big: 1n, closure() {} })),
-    double: tool(({ buffer }) => {
-      self.kept = new Uint8Array(buffer).map((byte) => byte * 2).buffer;
-      return transfer({ buffer: self.kept }, [self.kept]);
-    }),
-    kept_bytes: tool(() => self.kept.byteLength),
+    double: tool(
+      ({ buffer }) => {
+        self.kept = new Uint8Array(buffer).map((byte) => byte * 2).buffer;
+        return transfer({ buffer: self.kept }, [self.kept]);
+      },
+      { lane: 'state' },
+    ),
+    kept_bytes: tool(() => self.kept.byteLength, { lane: 'state' }),
     where: tool(() => ({ toJSON: () => typeof WorkerGlobalScope }), {
       input: z.object({}).refine(() => typeof document === 'undefined'),
     }),

@@ -2,6 +2,7 @@
 //
 // The user's message is the script: `{ calls: [{ name, args }] }` as JSON makes the model call those tools.
 // With `pauseAt: n` a stream stalls inside call n until `/hit/resume`; with `breakAt: n` it is cut there.
+// A path with `/no-cors/`, `/moved/` or `/missing/` in it fails in that way, and so does the key `wrong-key`.
 // To tool results the model answers `Saw: ` and their texts, joined by ` | `.
 import { json } from 'node:stream/consumers';
 import * as anthropic from './anthropic.mjs';
@@ -35,7 +36,8 @@ export async function serveModel(server, pathname, request, response) {
     response.setHeader('access-control-allow-headers', request.headers['access-control-request-headers'] ?? '*');
   }
   if (request.method === 'OPTIONS') return response.end();
-  const provider = PROVIDERS.find(([pattern]) => pattern.test(pathname))?.[1];
+  if (pathname.includes('/moved/')) return response.writeHead(307, { location: '/hit/moved' }).end();
+  const provider = !pathname.includes('/missing/') && PROVIDERS.find(([pattern]) => pattern.test(pathname))?.[1];
   if (!provider || request.method !== 'POST') return send(404, { error: { message: 'No such endpoint' } });
   if (/wrong-key/.test(`${request.headers.authorization} ${request.headers['x-api-key']}`)) {
     return send(401, { error: { message: 'Incorrect API key provided' } });

@@ -18,6 +18,7 @@ export function requests(origin) {
     import: `await import(${url('import')})`,
     scripts: `importScripts(${url('scripts')})`,
     font: `await new FontFace('f', 'url(' + ${url('font')} + ')').load()`,
+    cache: `await (await caches.open('requests')).add(${url('cache')})`,
     worker: inWorker(url('worker')),
     nested: inWorker(blobOf(fetching('nested'))),
     data: inWorker(JSON.stringify(`data:text/javascript,${encodeURIComponent(fetching('data'))}`)),
@@ -26,7 +27,8 @@ export function requests(origin) {
 
 export const STORAGE = {
   indexedDB: "await new Promise((onsuccess, onerror) => Object.assign(indexedDB.open('page'), { onsuccess, onerror }))",
-  caches: 'await caches.keys()',
+  // WebKit gives the frame a cache storage of its own, so what counts is whether the page's cache is in it.
+  caches: "if (!(await caches.has('page'))) throw 0",
   files: 'await navigator.storage.getDirectory()',
   localStorage: 'localStorage.secret',
   cookie: 'document.cookie',

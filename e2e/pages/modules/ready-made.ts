@@ -29,3 +29,22 @@ export async function inspect(url, x, y) {
   context.drawImage(image, 0, 0);
   return [image.width, image.height, ...context.getImageData(x, y, 1, 1).data];
 }
+
+/** Runs each piece of code as one sandbox call, and gives each result's status and content. */
+export async function runSandboxed(codes, toolOptions) {
+  await caches.open('page');
+  const { js } = makeSandbox(toolOptions);
+  const results = await Promise.all(codes.map((code) => js(code)));
+  return results.map(({ status, content }) => [status, content]);
+}
+
+export async function loopInShell() {
+  const { sh, pool } = makeWorkspace();
+  const results = [
+    await sh('echo kept > a'),
+    await sh('while true; do :; done', { timeoutMs: 500 }),
+    await sh('cat a'),
+  ];
+  pool.dispose();
+  return results.map(({ status, content }) => [status, content]);
+}

@@ -1,0 +1,113 @@
+// What the pool has done, worked out from its events alone.
+import type { PoolEvent, ToolResult } from 'toolpool';
+
+export interface CallRecord {
+  key: number;
+  callId: string;
+  providerCallId?: string;
+  name: string;
+  arguments: unknown;
+  queued: number;
+  started?: number;
+  /** Absent on the page. */
+  worker?: number;
+  ended?: number;
+  result?: ToolResult;
+  signalled?: number;
+  /** How the signal came out. */
+  stopped?: { time: number; killed: boolean };
+}
+
+export interface WorkerRecord {
+  id: number;
+  starting: number;
+  ready?: number;
+  /** Until then it is a spare. */
+  firstCall?: number;
+  /** Its first call had been waiting while another worker was told to stop. */
+  tookOver?: boolean;
+  ended?: { time: number; reason: string };
+}
+
+export class Activity {
+  readonly calls = new Map<number, CallRecord>();
+  readonly workers = new Map<number, WorkerRecord>();
+  /** The time of the last news of a call. */
+  latest = 0;
+  #lastSignal = 0;
+
+  /** Forgets what is over. */
+  clear(): void {
+    for (const call of this.calls.values()) if (!isLive(call)) this.calls.delete(call.key);
+    for (const worker of this.workers.values()) {
+      worker.tookOver = false;
+      if (worker.ended) this.workers.delete(worker.id);
+    }
+  }
+
+  /** Gives the call that the event was about, if any. */
+  record(event: PoolEvent): CallRecord | undefined {
+    const { time } = event;
+    const call = 'key' in event ? this.calls.get(event.key) : undefined;
+    const worker = 'worker' in event ? this.workers.get(event.worker!) : undefined;
+    if ('key' in event) this.latest = time;
+
+    switch (event.type) {
+      case 'queued': {
+        const { key, callId, providerCallId, name } = event;
+        this.calls.set(key, { key, callId, providerCallId, name, arguments: event.arguments, queued: time });
+        return this.calls.get(key);
+      }
+      case 'started':
+        Object.assign(call!, { started: time, worker: event.worker });
+        if (worker && !worker.firstCall)
+          Object.assign(worker, { firstCall: time, tookOver: call!.queued < this.#lastSignal });
+        break;
+      case 'finished':
+      case 'failed':
+      case 'deferred':
+        Object.assign(call!, { ended: time, result: event.result });
+        break;
+      case 'worker_starting':
+        this.workers.set(event.worker, { id: event.worker, starting: time });
+        break;
+      case 'worker_ready':
+        worker!.ready = time;
+        break;
+      case 'worker_signalled':
+        this.#lastSignal = time;
+        // A call can be signalled during its setup, before it has started.
+        Object.assign(call!, { signalled: time, worker: event.worker });
+        break;
+      case 'worker_recovered':
+        this.#endStops(event.worker, time, false);
+        break;
+      case 'worker_ended':
+        worker!.ended = { time, reason: event.reason };
+        this.#endStops(event.worker, time, true);
+        break;
+    }
+    return call;
+  }
+
+  stateOf({ id, ready, firstCall, tookOver, ended }: WorkerRecord): string {
+    const live = [...this.calls.values()].find((call) => call.worker === id && isLive(call));
+    if (ended) return ended.reason.replace('_', ' ');
+    if (live?.signalled) return 'stopping';
+    if (tookOver) return 'spare took over';
+    return live ? 'busy' : !ready ? 'starting' : firstCall ? 'idle' : 'spare';
+  }
+
+  #endStops(worker: number, time: number, killed: boolean): void {
+    for (const call of this.calls.values()) {
+      if (call.worker !== worker || !call.signalled || call.stopped) continue;
+      call.stopped = { time, killed };
+      this.latest = time;
+    }
+  }
+}
+
+/** It has no result yet, or its tool has still to stop. */
+export const isLive = (call: CallRecord): boolean => !call.ended || (!!call.signalled && !call.stopped);
+
+export const statusOf = (call: CallRecord): string => call.result?.status ?? (call.started ? 'running' : 'waiting');

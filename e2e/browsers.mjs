@@ -1,0 +1,96 @@
+// Starts a stock browser with no debugger attached, which would skew timings and take a dead frame for a dead page.
+// The page takes its orders over a WebSocket instead: see `pages/obey.ts`.
+import { spawn } from 'node:child_process';
+import { on, once } from 'node:events';
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { WebSocket } from 'ws';
+import { findChromium, findOnPath, QUIET_FLAGS } from '../scripts/find-chromium.mjs';
+
+/** Keeps Firefox from calling home. */
+const FIREFOX_PREFS = {
+  'app.normandy.enabled': false,
+  'browser.aboutwelcome.enabled': false,
+  'browser.newtabpage.enabled': false,
+  'browser.startup.homepage_override.mstone': 'ignore',
+  'datareporting.policy.dataSubmissionEnabled': false,
+  'network.captive-portal-service.enabled': false,
+  'network.connectivity-service.enabled': false,
+  'network.dns.disabled': true,
+};
+
+function findMiniBrowser() {
+  const paths = readdirSync('/usr/lib').flatMap((folder) =>
+    ['4.1', '4.0'].map((api) => `/usr/lib/${folder}/webkit2gtk-${api}/MiniBrowser`),
+  );
+  return paths.find(existsSync);
+}
+
+function need(program, advice) {
+  if (!program) throw new Error(`A browser is missing. ${advice}`);
+  return program;
+}
+
+const COMMANDS = {
+  chromium: (profile) => [
+    need(findChromium(), 'Install Chromium, or set CHROMIUM_PATH'),
+    ...QUIET_FLAGS,
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    '--headless',
+    '--disable-gpu',
+    '--enable-precise-memory-info',
+    '--js-flags=--expose-gc',
+    `--user-data-dir=${profile}`,
+  ],
+  firefox(profile) {
+    const prefs = Object.entries(FIREFOX_PREFS).map(
+      (pref) => `user_pref(${pref.map((part) => JSON.stringify(part))});`,
+    );
+    writeFileSync(join(profile, 'user.js'), prefs.join('\n'));
+    const firefox = process.env.FIREFOX_PATH ?? findOnPath('firefox', 'firefox-esr');
+    return [need(firefox, 'Install Firefox, or set FIREFOX_PATH'), '--headless', '--no-remote', '--profile', profile];
+  },
+  webkit: () => [
+    need(findOnPath('xvfb-run'), 'WebKitGTK needs xvfb-run: install xvfb and xauth'),
+    '--auto-servernum',
+    need(process.env.WEBKIT_PATH ?? findMiniBrowser(), 'Install webkit2gtk-driver, or set WEBKIT_PATH to MiniBrowser'),
+  ],
+};
+
+/** Opens a built page. `run(module, name, ...args)` calls an export of one of its modules, and gives the value. */
+export async function openBrowser(engine, server, page = 'pages') {
+  const profile = mkdtempSync(join(tmpdir(), 'toolpool-browser-'));
+  const [program, ...args] = COMMANDS[engine](profile);
+  const socket = new WebSocket(`${server.url.replace('http', 'ws')}/orders`);
+  const answers = on(socket, 'message');
+  await once(socket, 'open');
+
+  const env = { ...process.env, XDG_CACHE_HOME: profile, XDG_DATA_HOME: profile };
+  // In a process group of its own, so that closing it ends its children too.
+  const child = spawn(program, [...args, `${server.url}/${page}/?obey`], { detached: true, stdio: 'ignore', env });
+  const exited = once(child, 'exit');
+  const kill = () => child.exitCode === null && !child.signalCode && process.kill(-child.pid, 'SIGKILL');
+  process.once('exit', kill);
+  const lost = Promise.race([exited, once(socket, 'close')]).then(() => ({ error: `The ${engine} page is gone` }));
+
+  async function answer() {
+    const { value, error } = await Promise.race([answers.next().then((next) => JSON.parse(next.value[0])), lost]);
+    if (error) throw new Error(error);
+    return value;
+  }
+  return {
+    userAgent: await answer(),
+    run(...order) {
+      socket.send(JSON.stringify(order));
+      return answer();
+    },
+    async close() {
+      process.off('exit', kill);
+      kill();
+      await exited;
+      socket.terminate();
+      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}

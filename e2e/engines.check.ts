@@ -1,0 +1,64 @@
+// The guarantees and the sandbox in stock Chromium, Firefox and WebKitGTK, with no debugger attached.
+import { openBrowser } from './browsers.mjs';
+import { expect, test } from './fixtures.js';
+import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
+import { scenarios } from './pages/modules/guarantees.js';
+
+for (const engine of ['chromium', 'firefox', 'webkit']) {
+  const inEngine = test.extend({
+    async run({ server }, use) {
+      const browser = await openBrowser(engine, server);
+      await use(browser.run);
+      await browser.close();
+    },
+  });
+
+  inEngine.describe(engine, () => {
+    for (const [name, { expected, hits = [] }] of Object.entries(scenarios)) {
+      inEngine(`guarantee ${name}`, async ({ run, server }) => {
+        expect(await run('guarantees', 'runScenario', name)).toEqual(expected);
+        expect(server.hits).toEqual(hits);
+      });
+    }
+
+    inEngine('the sandbox lets no request out, and reaches no storage', async ({ run, server }) => {
+      const attempts = Object.entries({ ...requests(server.url), ...STORAGE });
+      const codes = attempts.map(([, code]) => attempt(code));
+      const results = await run('ready-made', 'runSandboxed', codes, { timeoutMs: 10_000 });
+      expect(attempts.filter((_attempt, index) => results[index][1] !== 'stopped')).toEqual([]);
+      expect(server.hits).toEqual([]);
+    });
+
+    inEngine('the sandbox keeps nothing from one call to the next', async ({ run }) => {
+      const leave = `globalThis.left = 1; ${attempt("await caches.open('left')")}`;
+      const codes = [leave, attempt('left'), attempt("if (!(await caches.has('left'))) throw 0")];
+      const [, ...later] = await run('ready-made', 'runSandboxed', codes);
+      expect(later.map(([, content]) => content)).toEqual(['stopped', 'stopped']);
+    });
+
+    inEngine('an endless loop in the sandbox times out, and the next call works', async ({ run }) => {
+      expect(await run('ready-made', 'runSandboxed', ['for (;;);', 'return 1'], { timeoutMs: 3_000 })).toEqual([
+        ['timeout', expect.stringContaining('timed out')],
+        ['ok', '1'],
+      ]);
+    });
+
+    inEngine('an endless shell loop times out, and the files stay', async ({ run }) => {
+      expect(await run('ready-made', 'loopInShell')).toMatchObject([
+        ['ok', expect.any(String)],
+        ['timeout', expect.any(String)],
+        ['ok', expect.stringContaining('kept')],
+      ]);
+    });
+
+    // Other engines set no limit on a worker's heap, so there the bomb would take the machine's memory.
+    if (engine !== 'chromium') return;
+    inEngine('the page survives a heap bomb in the sandbox, and the next call works', async ({ run }) => {
+      const bomb = 'const kept = []; for (;;) kept.push(new Array(1e6).fill(0.5))';
+      expect(await run('ready-made', 'runSandboxed', [bomb, 'return 1'], { timeoutMs: 80_000 })).toEqual([
+        ['error', expect.stringContaining('ran out of memory')],
+        ['ok', '1'],
+      ]);
+    });
+  });
+}

@@ -1,0 +1,19 @@
+/** Takes orders from `openBrowser`. An error or rejection that reaches the page fails the order under way. */
+export function obey(load) {
+  const socket = new WebSocket(`ws://${location.host}/orders`);
+  const answer = (fields) => socket.send(JSON.stringify(fields));
+  const strays = [];
+  addEventListener('error', ({ message }) => strays.push(message));
+  addEventListener('unhandledrejection', ({ reason }) => strays.push(`Unhandled rejection: ${reason}`));
+
+  socket.onopen = () => answer({ value: navigator.userAgent });
+  socket.onmessage = async ({ data }) => {
+    const [module, name, ...args] = JSON.parse(data);
+    try {
+      const value = await (await load(module))[name](...args);
+      answer({ value, error: strays.splice(0).join('\n') });
+    } catch (error) {
+      answer({ error: `${error}\n${error?.stack}` });
+    }
+  };
+}
