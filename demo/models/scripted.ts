@@ -8,9 +8,10 @@ const QUOTE_CHARS = 600;
 
 type Choice = ChatChunk['choices'][number];
 
-/** The answers to the last calls that were made. */
+/** The answers to the last calls that were made, for this message of the user's or the one before. */
 function lastAnswers(history: ChatMessage[]): { id: string; content: string }[] {
   const turn = history.findLastIndex((message) => message.role === 'assistant' && message.tool_calls);
+  if (history.slice(turn).filter(({ role }) => role === 'user').length > 1) return [];
   return history
     .slice(turn + 1)
     .flatMap((message) => (message.role === 'tool' ? { id: message.tool_call_id, content: `${message.content}` } : []));

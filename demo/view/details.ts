@@ -4,6 +4,12 @@ import { byId, element } from './dom.js';
 const code = (value: unknown): HTMLElement =>
   element('pre', '', typeof value === 'string' ? value : JSON.stringify(value, null, 2));
 
+const hint = [...byId('details').children];
+
+export function clearDetails(): void {
+  byId('details').replaceChildren(...hint);
+}
+
 /** `sent` is the message that answered the call. It is `null` for the page's own call, which no model hears of. */
 export function showDetails(call: CallRecord, sent: unknown): void {
   const { name, callId, providerCallId, result } = call;

@@ -2,7 +2,7 @@
 import { pool } from '../pool.js';
 import { Activity, statusOf, type CallRecord } from './activity.js';
 import { showCall } from './chat.js';
-import { showDetails } from './details.js';
+import { clearDetails, showDetails } from './details.js';
 import { button, byId, element } from './dom.js';
 import { Timeline } from './timeline.js';
 
@@ -45,6 +45,7 @@ pool.subscribe((event) => {
 export function startInspecting(who: typeof caller): void {
   caller = who;
   timeline.clear();
+  clearDetails();
 }
 
 /** Takes the messages that answered the last batch, by `callId`. */

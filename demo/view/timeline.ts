@@ -61,6 +61,7 @@ export class Timeline {
   }
 
   clear(): void {
+    this.chosen = undefined;
     this.#activity.clear();
     this.#rows.clear();
     this.#bars.clear();
