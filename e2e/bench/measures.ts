@@ -1,0 +1,148 @@
+// Each measure gives milliseconds by contender: the median of rounds in which the contenders take turns.
+import { comlink, mainThread, sleep, startComlink, threads, times, toolpool, workerPool } from './contenders.js';
+
+/** Chromium lets a terminated loop burn a core for two seconds, which must not fall on the next contender. */
+const AFTER_KILL_MS = 2_300;
+const SUM = { a: 1, b: 2 };
+
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The first round warms up and is dropped. Each round starts with the next contender. */
+async function interleave(rounds, turns) {
+  const names = Object.keys(turns);
+  const samples = Object.fromEntries(names.map((name) => [name, []]));
+  for (let round = 0; round <= rounds; round++) {
+    for (const name of times(names.length, (turn) => names[(turn + round) % names.length])) {
+      const sample = await turns[name]();
+      if (round) samples[name].push(sample);
+    }
+  }
+  return Object.fromEntries(names.map((name) => [name, median(samples[name])]));
+}
+
+/** Gives the same turn to every contender. */
+async function race(rounds, workers, turn, threadsOptions) {
+  const field = {
+    toolpool: await toolpool(workers),
+    comlink: await comlink(workers),
+    workerpool: await workerPool(workers),
+    threads: await threads(workers, threadsOptions),
+    main: mainThread(),
+  };
+  const turns = Object.entries(field).map(([name, contender]) => [name, () => turn(contender, name)]);
+  const medians = await interleave(rounds, Object.fromEntries(turns));
+  for (const contender of Object.values(field)) await contender.close();
+  return medians;
+}
+
+export function oneCall() {
+  const calls = 300;
+  return race(31, 1, async ({ all }) => {
+    const total = await timed(async () => {
+      for (let call = 0; call < calls; call++) await all('add', [SUM]);
+    });
+    return total / calls;
+  });
+}
+
+export function burst() {
+  const list = times(2_000, (a) => ({ a, b: 1 }));
+  return race(11, 2, ({ all }, name) => timed(() => all(name === 'toolpool' ? 'add_shared' : 'add', list)));
+}
+
+export function cpuBound() {
+  const list = times(16, () => ({ steps: 30_000 }));
+  return race(11, 2, ({ all }) => timed(() => all('compute', list)));
+}
+
+export function waiting() {
+  const list = times(10, () => ({ ms: 200 }));
+  return race(5, 2, ({ all }) => timed(() => all('wait', list)), { concurrency: 10 });
+}
+
+/** The longest that the page's main thread was kept from a timer. */
+export function hugeOutput() {
+  return race(5, 1, async ({ all }, name) => {
+    let [longest, last] = [0, performance.now()];
+    const ticking = setInterval(
+      () => ([longest, last] = [Math.max(longest, performance.now() - last), performance.now()]),
+    );
+    const [value] = await all('huge', [{}]);
+    // The others leave the page to make the text for the model.
+    if (name !== 'toolpool') JSON.stringify(value).slice(0, 50_000);
+    await sleep(20);
+    clearInterval(ticking);
+    return longest;
+  });
+}
+
+export async function afterTimeout() {
+  const [ours, theirs] = [await toolpool(1), await workerPool(1)];
+  const settled = async (sample) => (await sleep(AFTER_KILL_MS), sample);
+  const medians = await interleave(9, {
+    async toolpool() {
+      await ours.pool.run([{ name: 'spin' }], { timeoutMs: 100 });
+      return settled(await timed(() => ours.all('add', [SUM])));
+    },
+    async comlink() {
+      let started;
+      const sample = await timed(() => (started = startComlink()).api.add(SUM));
+      started.worker.terminate();
+      await sleep(100);
+      return sample;
+    },
+    async workerpool() {
+      await theirs.pool
+        .exec('spin')
+        .timeout(100)
+        .catch(() => {});
+      return settled(await timed(() => theirs.all('add', [SUM])));
+    },
+  });
+  await Promise.all([ours.close(), theirs.close()]);
+  return medians;
+}
+
+export async function checkpoint() {
+  const { pool, all, close } = await toolpool(1);
+  const next = (type) =>
+    new Promise((resolve) => {
+      const unsubscribe = pool.subscribe((event) => event.type === type && (unsubscribe(), resolve(event)));
+    });
+  const run = (name, args) => () => timed(() => all(name, [args]));
+  const speed = await interleave(11, {
+    plain: run('compute', { steps: 400_000 }),
+    checking: run('compute_checking', { steps: 400_000 }),
+    tightPlain: run('compute', { steps: 4_000_000, width: 20 }),
+    tightChecking: run('compute_checking', { steps: 4_000_000, width: 20 }),
+  });
+  const stops = [];
+  for (let round = 0; round < 21; round++) {
+    const started = next('started');
+    void pool.run([{ name: 'compute_checking', arguments: { steps: 1e12 } }]);
+    const { key } = await started;
+    // Lands the cancel at every point between two probes.
+    await sleep(100 + round * 5);
+    stops.push(await timed(() => Promise.all([next('worker_recovered'), pool.cancel(key)])));
+  }
+  close();
+  return { ...speed, stop: median(stops), slowestStop: Math.max(...stops) };
+}
+
+/** Time per call, by the size of the batch. */
+export async function scaling(name) {
+  const { all, close } = await toolpool(2);
+  const turns = [100, 1_000, 10_000].map((size) => {
+    const list = times(size, (a) => ({ a, b: 1 }));
+    return [size, async () => (await timed(() => all(name, list))) / size];
+  });
+  const medians = await interleave(7, Object.fromEntries(turns));
+  close();
+  return medians;
+}
