@@ -89,7 +89,7 @@ export function createToolPool<Served extends Tools = Tools>(options: PoolOption
     async run(calls, runOptions = {}) {
       check('calls', calls, CALLS);
       checkOptions(runOptions, OPTION_RULES);
-      const intakes = Symbol.iterator in calls ? Array.from(calls, readCall) : undefined;
+      const intakes = Symbol.iterator in calls ? [...calls].map(readCall) : undefined;
       const batch = new Batch(shared, runOptions, mergePolicy(options, runOptions));
       if (intakes) {
         feed(batch, intakes);

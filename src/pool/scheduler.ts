@@ -3,7 +3,7 @@ import type { Tools } from '../tool/tool.js';
 import { Fleet, type FleetOptions } from './fleet.js';
 import { Page } from './page.js';
 import { Task, type TaskRequest } from './task.js';
-import { coalesced } from './timing.js';
+import { coalesced, Deadlines } from './timing.js';
 import type { PoolWorker } from './worker.js';
 
 interface Lane {
@@ -31,6 +31,7 @@ export class Scheduler {
   readonly #options: FleetOptions;
   readonly #queue = new Set<Task>();
   readonly #lanes = new Map<string, Lane>();
+  readonly #deadlines = new Deadlines();
   #loading?: Loading;
   #disposed = false;
   // Deferred, so that a batch can cancel all its calls before a freed worker takes one of them.
@@ -74,7 +75,7 @@ export class Scheduler {
     // A check goes in the lane too: a schema or `needsApproval` may read the lane's state.
     const lane = request.tool.lane ? this.#lane(request.tool.lane) : undefined;
     const line = lane?.tasks ?? this.#queue;
-    const task: Task = new Task(request, () => {
+    const task: Task = new Task(request, this.#deadlines, () => {
       if (task.phase === 'ended') line.delete(task);
       // A stopped call's result may never reach the model.
       else if (task.afterReset) lane!.reset = true;
@@ -89,6 +90,7 @@ export class Scheduler {
   dispose(reason: unknown): void {
     this.#disposed = true;
     this.fleet.dispose();
+    this.#deadlines.dispose?.();
     this.#lanes.clear();
     this.#loading?.reject(reason);
   }

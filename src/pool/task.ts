@@ -1,6 +1,6 @@
 import type { ErrorCode } from '../tool/errors.js';
 import type { CallNotice, Job, Outcome, StopReason, ToolSpec } from '../tool/protocol.js';
-import { deadline } from './timing.js';
+import { deadline, type Deadlines } from './timing.js';
 
 /** Where a task runs: a worker, or the page. */
 export interface Place {
@@ -37,13 +37,15 @@ export class Task {
   readonly request: TaskRequest;
   /** Its lane lost a worker since the last answer. */
   afterReset = false;
+  readonly #deadlines: Deadlines;
   readonly #onChange: () => void;
   #state: TaskState = { phase: 'queued' };
   #probeUrl?: string;
 
   /** `onChange` hears when the task gives up its slot: on being stopped, and on ending. */
-  constructor(request: TaskRequest, onChange: () => void) {
+  constructor(request: TaskRequest, deadlines: Deadlines, onChange: () => void) {
     this.request = request;
+    this.#deadlines = deadlines;
     this.#onChange = onChange;
   }
 
@@ -113,7 +115,7 @@ export class Task {
 
   #begin(place: Place): void {
     const expire = (): void => this.#expire('timeout', this.#timeoutMessage());
-    this.#enter({ phase: 'running', place, disarm: deadline(this.request.job.timeoutMs, expire) });
+    this.#enter({ phase: 'running', place, disarm: this.#deadlines.add(this.request.job.timeoutMs, expire) });
     this.request.onStart?.(place.id);
   }
 

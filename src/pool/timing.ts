@@ -34,3 +34,32 @@ export function coalesced(work: () => void): () => void {
     requested = true;
   };
 }
+
+/** Deadlines that share one timer. Nearly all are disarmed, and a timer of its own would be a tenth of a call's cost. */
+export class Deadlines {
+  readonly #armed = new Set<{ due: number; expire(): void }>();
+  #next = Infinity;
+  /** Drops the timer. */
+  dispose?: () => void;
+
+  add(ms: number, expire: () => void): () => void {
+    const entry = { due: performance.now() + ms, expire };
+    this.#armed.add(entry);
+    this.#wakeBy(entry.due);
+    return () => this.#armed.delete(entry);
+  }
+
+  #wakeBy(due: number): void {
+    if (due >= this.#next) return;
+    this.#next = due;
+    this.dispose?.();
+    this.dispose = deadline(Math.max(Math.ceil(due - performance.now()), 1), () => {
+      const now = Math.max(performance.now(), due);
+      this.#next = Infinity;
+      for (const entry of this.#armed) {
+        if (entry.due > now) this.#wakeBy(entry.due);
+        else if (this.#armed.delete(entry)) entry.expire();
+      }
+    });
+  }
+}
