@@ -5,6 +5,7 @@ export default defineConfig({
   testDir: 'e2e',
   projects: [
     { name: 'main', testMatch: '*.spec.ts' },
+    { name: 'chaos', testMatch: 'chaos.spec.ts' },
     { name: 'engines', testMatch: 'engines.check.ts' },
     { name: 'install', testMatch: 'install.check.ts' },
   ],

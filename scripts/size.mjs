@@ -1,4 +1,4 @@
-// What each entry adds to an application: all its exports, minified and gzipped, with everything but optional peers.
+// What an entry adds to an application: all its exports, minified and gzipped, with everything but optional peers.
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { build } from 'vite';

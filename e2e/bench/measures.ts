@@ -4,6 +4,8 @@ import { comlink, mainThread, sleep, startComlink, threads, times, toolpool, wor
 /** Chromium lets a terminated loop burn a core for two seconds, which must not fall on the next contender. */
 const AFTER_KILL_MS = 2_300;
 const SUM = { a: 1, b: 2 };
+const WIDE = { steps: 80_000, width: 4_000 };
+const TIGHT = { steps: 4_000_000, width: 20 };
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -116,11 +118,11 @@ export async function checkpoint() {
       const unsubscribe = pool.subscribe((event) => event.type === type && (unsubscribe(), resolve(event)));
     });
   const run = (name, args) => () => timed(() => all(name, [args]));
-  const speed = await interleave(11, {
-    plain: run('compute', { steps: 400_000 }),
-    checking: run('compute_checking', { steps: 400_000 }),
-    tightPlain: run('compute', { steps: 4_000_000, width: 20 }),
-    tightChecking: run('compute_checking', { steps: 4_000_000, width: 20 }),
+  const speed = await interleave(15, {
+    plain: run('compute', WIDE),
+    checking: run('compute_checking', WIDE),
+    tightPlain: run('compute', TIGHT),
+    tightChecking: run('compute_checking', TIGHT),
   });
   const stops = [];
   for (let round = 0; round < 21; round++) {
@@ -128,11 +130,16 @@ export async function checkpoint() {
     void pool.run([{ name: 'compute_checking', arguments: { steps: 1e12 } }]);
     const { key } = await started;
     // Lands the cancel at every point between two probes.
-    await sleep(100 + round * 5);
+    await sleep(100 + round * 4);
     stops.push(await timed(() => Promise.all([next('worker_recovered'), pool.cancel(key)])));
   }
   close();
-  return { ...speed, stop: median(stops), slowestStop: Math.max(...stops) };
+  return {
+    ...speed,
+    step: speed.plain / WIDE.steps,
+    tightStep: speed.tightPlain / TIGHT.steps,
+    slowestStop: Math.max(...stops),
+  };
 }
 
 /** Time per call, by the size of the batch. */

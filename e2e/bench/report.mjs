@@ -48,9 +48,9 @@ export function report({
     ['Waiting calls, to the main thread', waiting.toolpool / waiting.main, 1.1],
     ['Longest page stall for a 50 MB result', hugeOutput.toolpool, LONG_TASK_MS, time],
     ['Slowest stop of a `checkpoint` loop', checkpoint.slowestStop, 100, time],
-    [`\`checkpoint\` every ${time(checkpoint.plain / 400_000)}, to none`, checkpoint.checking / checkpoint.plain, 1.1],
+    [`\`checkpoint\` every ${time(checkpoint.step)}, to none`, checkpoint.checking / checkpoint.plain, 1.1],
     [
-      `\`checkpoint\` every ${time(checkpoint.tightPlain / 4e6)}, to none`,
+      `\`checkpoint\` every ${time(checkpoint.tightStep)}, to none`,
       checkpoint.tightChecking / checkpoint.tightPlain,
       1.1,
     ],

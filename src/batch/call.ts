@@ -38,7 +38,6 @@ export class Call {
   #task?: Task;
   #hooks?: Hooks;
   #checked?: Checked;
-  #started = false;
   /** What it ends as if it is cut short: an escalating failure stays one. */
   #fallback?: Ending;
 
@@ -138,7 +137,6 @@ export class Call {
     this.#enter('queued');
     this.#submit(direct ? 'value' : 'answer', {
       onStart: (worker) => {
-        this.#started = true;
         this.#enter('running');
         this.emit({ type: 'started', worker });
       },
@@ -219,7 +217,7 @@ export class Call {
   }
 
   #failed(error: ToolError): Ending {
-    return failed(error, !this.#started ? 'not_run' : this.tool!.readOnly ? 'harmless' : 'effects');
+    return failed(error, !this.#task?.mayHaveRun ? 'not_run' : this.tool!.readOnly ? 'harmless' : 'effects');
   }
 
   #info(): CallInfo {

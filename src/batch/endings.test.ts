@@ -44,3 +44,10 @@ test('the note of a lane’s reset outlasts a cancelled call', async () => {
     'rows',
   ]);
 });
+
+test('a call cancelled before the page hears that its setup ended is not said to have not run', async () => {
+  const controller = new AbortController();
+  const { pool } = makePool({ write: tool(() => controller.abort(), { setup() {} }) });
+  const { results } = await rejection(pool.run(named('write'), { signal: controller.signal }));
+  expect(results[0].content).toBe('The call was cancelled. It may have had effects: check before you repeat it.');
+});

@@ -55,10 +55,10 @@ export class Fleet {
   /** Makes sure that `wanted` workers are on their way, and trims what is too many. */
   adjust(wanted: number): void {
     const { maxWorkers } = this.#options;
-    for (let coming = this.general('starting').length; coming < wanted && this.#mayStart(); coming++) this.#start();
-
     const stopping = this.general('stopping').sort((a, b) => b.since - a.since);
     for (const worker of stopping.slice(maxWorkers)) worker.kill();
+
+    for (let coming = this.general('starting').length; coming < wanted && this.#mayStart(); coming++) this.#start();
 
     const idle = this.general('idle');
     const room = Math.max(maxWorkers - this.general('busy').length, 0) + 1;

@@ -26,6 +26,22 @@ test('grows on demand up to maxWorkers, keeps a spare, and retires the idle', as
   expect(workers.map((worker) => worker.terminated)).toEqual([false, true, true, true]);
 });
 
+test('calls that overlap each time out at their own deadline, and dispose() leaves no timer', async () => {
+  fakeTime();
+  const { pool, seen } = makePool({ ...tools, hang: tool(never, { concurrency: 9 }) }, { cancelGraceMs: 9_000 });
+  await pool.run(named('ok'), { timeoutMs: 50 });
+  const limits = [300, 100, 200, 100];
+  const batches = limits.map((timeoutMs) => pool.run(named('hang'), { timeoutMs }));
+  const { time } = await seen({ type: 'started', batch: 5 });
+  await vi.advanceTimersByTimeAsync(300);
+  await Promise.all(batches);
+  const ends = await Promise.all(limits.map((_ms, index) => seen({ type: 'failed', batch: index + 2 })));
+  expect(ends.map((end) => end.time - time)).toEqual(limits);
+  await pool.run(named('ok'));
+  pool.dispose();
+  expect(vi.getTimerCount()).toBe(0);
+});
+
 test('the clock counts running time only, by the batch’s, the tool’s or the pool’s limit', async () => {
   fakeTime();
   const { pool, seen } = makePool(

@@ -37,6 +37,8 @@ export class Task {
   readonly request: TaskRequest;
   /** Its lane lost a worker since the last answer. */
   afterReset = false;
+  /** True from before `onStart`: a tool starts after its setup without waiting for the page to hear of it. */
+  mayHaveRun = false;
   readonly #deadlines: Deadlines;
   readonly #onChange: () => void;
   #state: TaskState = { phase: 'queued' };
@@ -55,6 +57,7 @@ export class Task {
 
   assign(place: Place, startTimeoutMs: number): void {
     const { tool, job } = this.request;
+    this.mayHaveRun = job.wants !== 'check';
     if (!tool.hasSetup || job.wants === 'check') return this.#begin(place);
     const expire = (): void => this.#expire('tool_error', `Its setup did not finish within ${startTimeoutMs} ms.`);
     this.#enter({ phase: 'setting_up', place, disarm: deadline(startTimeoutMs, expire) });

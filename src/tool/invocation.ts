@@ -16,9 +16,9 @@ export interface Surroundings {
 /** Under this key a context holds its `Invocation`, for the ready-made tools. */
 export const INVOCATION = Symbol.for('toolpool.invocation');
 
-// A probe costs about 2 ms in Chromium. Short calls never pay for one.
+// A probe costs 2 to 4 ms in Chromium. Short calls never pay for one.
 const FIRST_POLL_MS = 10;
-const POLL_MS = 45;
+const POLL_MS = 70;
 
 /** One running call, as its tool sees it. */
 export class Invocation {
@@ -55,7 +55,7 @@ export class Invocation {
       signal: this.signal,
       progress: (value) => this.#progress.report(value),
       checkpoint: () => {
-        // Date.now() is the cheapest clock there is, and this runs in inner loops.
+        // The cheapest clock there is. Reading it only every nth time would miss a cancel once a fast loop turns slow.
         if (Date.now() >= this.#nextPoll) this.#poll();
       },
     };

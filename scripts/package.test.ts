@@ -1,0 +1,37 @@
+// Checks the built package, so it needs `npm run build` first.
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { publint } from 'publint';
+import { expect, test } from 'vitest';
+import { declare, exportsOf } from './declarations.mjs';
+import { gzippedSize } from './size.mjs';
+
+const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+const built = Object.entries(exports)
+  .filter(([, target]) => target.default)
+  .map(([path, target]) => ({ name: `toolpool${path.slice(1)}`, code: resolve(target.default), types: target.types }));
+
+test('publint finds nothing', async () => {
+  expect((await publint({ pack: false, strict: true })).messages).toEqual([]);
+});
+
+test.each(built)('$name stays within the size that the manual gives', async ({ name, code }) => {
+  const row = new RegExp(`^\\| \`${name}\` +\\| ([\\d.]+) kB`, 'm').exec(readFileSync('docs/performance.md', 'utf8'));
+  expect(await gzippedSize(code)).toBeLessThanOrEqual(row[1] * 1_000);
+});
+
+test.each(built)(
+  '$name can be imported on a server, and has types for all that it exports',
+  async ({ code, types }) => {
+    expect(exportsOf(types)).toEqual(expect.arrayContaining(Object.keys(await import(code))));
+  },
+);
+
+test('the public API is the one on record', async () => {
+  const found = new Set();
+  const lists = built.map(({ name, types }) => {
+    for (const exported of exportsOf(types)) declare(types, exported, found);
+    return `${name}: ${exportsOf(types).join(', ')}`;
+  });
+  await expect(`${[lists.join('\n'), ...found].join('\n\n')}\n`).toMatchFileSnapshot('public-api.txt');
+});
