@@ -84,8 +84,7 @@ test('no request gets out, where from a plain worker each does', async ({ inPage
 });
 
 test('the page’s storage and channels are out of reach', async ({ inPage }) => {
-  await inPage(async () => {
-    await caches.open('page');
+  await inPage(() => {
     localStorage.secret = document.cookie = 'secret=1';
     indexedDB.open('page');
   });

@@ -3,6 +3,8 @@ import FRAME from './frame.js?raw';
 import RUNNER from './runner.js?raw';
 
 const CSP = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; worker-src blob:";
+// WebKit gives all sandboxed frames one cache storage, which outlives them. A nested worker would reach it too.
+const PRELUDE = 'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
 const PING_MS = 250;
 const MAX_MISSED_PINGS = 12;
 
@@ -38,7 +40,7 @@ export function runInFrame(code: string, { signal, limit, nonce }: FrameOptions)
     frame.onload = () => {
       frame.onload = null;
       // The code comes as part of a script, so the page's CSP need not allow `eval`.
-      const script = `(${RUNNER})(async function () {\n${code}\n}, ${limit});`;
+      const script = `${PRELUDE}(${RUNNER})(async function () {\n${code}\n}, ${limit});`;
       frame.contentWindow!.postMessage({ script, limit }, '*', [port2]);
       ping();
       pinging = setInterval(ping, PING_MS);

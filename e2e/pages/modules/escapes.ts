@@ -27,8 +27,7 @@ export function requests(origin) {
 
 export const STORAGE = {
   indexedDB: "await new Promise((onsuccess, onerror) => Object.assign(indexedDB.open('page'), { onsuccess, onerror }))",
-  // WebKit gives the frame a cache storage of its own, so what counts is whether the page's cache is in it.
-  caches: "if (!(await caches.has('page'))) throw 0",
+  caches: 'await caches.keys()',
   files: 'await navigator.storage.getDirectory()',
   localStorage: 'localStorage.secret',
   cookie: 'document.cookie',

@@ -32,7 +32,6 @@ export async function inspect(url, x, y) {
 
 /** Runs each piece of code as one sandbox call, and gives each result's status and content. */
 export async function runSandboxed(codes, toolOptions) {
-  await caches.open('page');
   const { js } = makeSandbox(toolOptions);
   const results = await Promise.all(codes.map((code) => js(code)));
   return results.map(({ status, content }) => [status, content]);
