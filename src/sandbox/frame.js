@@ -6,6 +6,9 @@ addEventListener('message', ({ source, data: { script, limit }, ports: [port] })
     port.postMessage({ kind, text: String(text).slice(0, limit) });
   };
   worker.onmessage = ({ data }) => end(data.failed ? 'failed' : 'returned', data.text);
-  worker.onerror = ({ message }) => end(message ? 'failed' : 'blocked', message);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    end(event.message ? 'failed' : 'blocked', event.message);
+  };
   port.onmessage = () => port.postMessage({ kind: 'alive' });
 });

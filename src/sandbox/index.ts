@@ -33,7 +33,7 @@ export function javascriptTool(
   return {
     description:
       'Runs JavaScript as the body of an async function, and gives what it returns and what it logs. ' +
-      'It has no network, storage, DOM or modules, and keeps nothing from one call to the next.',
+      'Await what you start. It has no network, storage, DOM or modules, and keeps nothing from one call to the next.',
     // A Responses custom tool call gives its text as `input`.
     input: tolerantInput(INPUT, ({ input, code = input }) => (code === undefined ? {} : { code })),
     timeoutMs,

@@ -1,5 +1,6 @@
 // Users allow the frame's script by its hash, which docs/sandbox.md gives: any edit to frame.js breaks their CSP.
 import FRAME from './frame.js?raw';
+// Runs in the sandbox's worker, so it can import nothing, and the model's code shares its globals. It ships as text.
 import RUNNER from './runner.js?raw';
 
 const CSP = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; worker-src blob:";

@@ -1,5 +1,4 @@
-// Runs in the sandbox's worker, as text, so it can import nothing. The model's code shares its globals.
-// oxlint-disable-next-line no-unused-vars -- the script that embeds this text calls it.
+// oxlint-disable-next-line no-unused-vars
 async function run(body, limit) {
   const answer = postMessage.bind(self);
   self.postMessage = self.close = undefined;
@@ -14,6 +13,7 @@ async function run(body, limit) {
       const isText = typeof value === 'bigint' || (typeof value === 'number' && !isFinite(value));
       if (isText || value instanceof Error || value instanceof RegExp) return String(value);
       const isList = value instanceof Map || value instanceof Set || ArrayBuffer.isView(value);
+      if (!isList && value?.[Symbol.toStringTag] && !Object.keys(value).length) return `[${value[Symbol.toStringTag]}]`;
       const written = isList ? Array.from(value) : value;
       if (Object(written) === written) path.push({ value, written });
       return written;
@@ -51,17 +51,33 @@ async function run(body, limit) {
     });
   }
 
+  // For a `main()` that is not awaited.
+  const timers = new Set();
+  const { setTimeout: later, clearTimeout: clear } = self;
+  self.setTimeout = (...args) => {
+    const id = later(...args);
+    timers.add(id);
+    later(() => timers.delete(id), args[1]);
+    return id;
+  };
+  self.clearTimeout = (id) => void (timers.delete(id), clear(id));
+  async function linger(ms) {
+    const end = performance.now() + ms;
+    do await new Promise((resolve) => later(resolve, 5));
+    while (timers.size && performance.now() < end);
+  }
+
   const ending = headAndTail();
   let failed = false;
   try {
     const value = await body();
     if (value !== undefined) ending.add(show(value) ?? '');
+    await linger(value === undefined ? 1_000 : 0);
+    if (value === undefined && timers.size) log('', ['[Timers were still pending, and were dropped. Use `await`.]']);
   } catch (thrown) {
     failed = true;
     ending.add(typeof thrown?.message === 'string' ? `${thrown.name ?? 'Error'}: ${thrown.message}` : show(thrown));
   }
-  // Lets code that forgot an `await` on its last call finish logging.
-  await new Promise((resolve) => setTimeout(resolve));
 
   const room = limit - 40;
   const outcome = ending.read(room - logged.read(room / 2).length);
