@@ -29,6 +29,8 @@ const LIMITS = {
 
 // The interpreter's browser build lists these, and they need Node's zlib.
 const MISSING = ['gzip', 'gunzip', 'zcat'];
+// Its message for `python3` or `tar` is for a developer, and would mislead a model.
+const DEVELOPER_ADVICE = /command not available in browser environments\. .{0,80} Node\.js bundle\./g;
 
 class OutOfTime extends Error {}
 
@@ -53,7 +55,8 @@ async function interpret(fs: InMemoryFs, command: Command, { signal }: ToolConte
   if (!(await fs.exists(folder))) throw new Error(`The folder ${cwd} does not exist.`);
 
   const before = await systemFiles(fs);
-  const { stdout, stderr, exitCode } = await bash.exec(script, { cwd: folder, env, signal, rawScript: true });
+  const { stdout, exitCode, ...result } = await bash.exec(script, { cwd: folder, env, signal, rawScript: true });
+  const stderr = result.stderr.replace(DEVELOPER_ADVICE, 'command not found');
   // The interpreter's clock counts whole milliseconds.
   if (exitCode === 124 && performance.now() > deadline - 2) throw new OutOfTime();
   const strays = [...(await systemFiles(fs))].filter(([path, mtime]) => before.get(path) !== mtime);

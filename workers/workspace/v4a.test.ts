@@ -16,6 +16,9 @@ test.each([
   ['stacked anchors, trimmed', CODE, '@@ class B:\n@@ def f():\n-    y = 2\n+    new', changed(7)],
   ['a repeated anchor', CODE, '@@ class B:\n-    x = 1\n+    new\n@@ class B:\n-    y = 2\n+    new', changed(6, 7)],
   ['line numbers as an anchor', 'one\ntwo\n', '@@ -2,1 +2,1 @@\n-two\n+ten', 'one\nten\n'],
+  ['a unified header', 'one\n', '--- a/f\n+++ b/f\n@@ -1 +1 @@\n-one\n+ten', 'ten\n'],
+  ['git’s header', 'one\n', 'diff --git a/f b/f\nindex 1..2\n--- a/f\n+++ b/f\n@@\n-one\n+ten', 'ten\n'],
+  ['lines that only look like a header', '-- a\none\n', '--- a\n+++ b\n one', '++ b\none\n'],
   ['an addition goes below its anchor', 'one\ntwo\n', '@@ one\n+ten', 'one\nten\ntwo\n'],
   ['or at the top', 'one\n', '@@\n+ten', 'ten\none\n'],
   ['trailing whitespace', 'one  \ntwo\t\n', '@@\n one\n-two\n+ten', 'one  \nten\n'],
@@ -51,6 +54,7 @@ test('create', () => {
     'one\n+',
     '',
   ]);
+  expect(createText('--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+one')).toBe('one');
   expect(() => createText('+one\ntwo')).toThrow('line 2 is "two"');
 });
 

@@ -25,18 +25,30 @@ export function splitDiff(diff: string): string[] {
 
 const quote = (lines: string[]): string => cut(lines.join('\n'), 1_000);
 
+/** The lines of a unified diff's file header, which models add out of habit. */
+function countFileHeader(diff: string): number {
+  const header = /^(?:diff --git .*\r?\n(?:(?:index|new file) .*\r?\n)*)?--- .*\r?\n\+\+\+ .*\r?\n(?=@@)/.exec(diff);
+  return header ? splitDiff(header[0]).length : 0;
+}
+
 export function createText(diff: string): string {
-  const lines = splitDiff(diff);
+  const header = countFileHeader(diff);
+  const start = header && header + 1;
+  const lines = splitDiff(diff).slice(start);
   const bad = lines.findIndex((line) => !line.startsWith('+'));
   if (bad >= 0) {
-    throw new Error(`Every line of a new file must start with +, but line ${bad + 1} is "${quote([lines[bad]!])}".`);
+    throw new Error(
+      `Every line of a new file must start with +, but line ${start + bad + 1} is "${quote([lines[bad]!])}".`,
+    );
   }
   return lines.map((line) => line.slice(1)).join('\n');
 }
 
 function parseHunks(diff: string): Hunk[] {
   const hunks: Hunk[] = [];
+  const start = countFileHeader(diff);
   for (const [index, line] of splitDiff(diff).entries()) {
+    if (index < start) continue;
     const isHeader = line.startsWith('@@');
     const last = hunks.at(-1);
     if (last?.atEnd && !line) continue;

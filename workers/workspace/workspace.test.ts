@@ -110,6 +110,7 @@ test.each([
   ['if then', /syntax error[^]*exit code 2/],
   ['curl example.invalid', /command not found[^]*127/],
   ['gzip kept', /command not found/],
+  ['python3 kept', /python3: command not found\n/],
   ['x=a; while :; do x=$x$x; done', /limit exceeded/],
   ['f() { f; }; f', /recursion depth/],
   ['awk "BEGIN { while (1) {} }"', /iteration/],
