@@ -1,4 +1,3 @@
-import type { Guardrails } from './batch/types.js';
 import { COUNT, DURATION, FLAG, FUNCTION, GRACE, isObject, OBJECT, type Rule } from './tool/options.js';
 
 function isCloneable(value: unknown): boolean {
@@ -10,7 +9,8 @@ function isCloneable(value: unknown): boolean {
   }
 }
 
-const isHookList = (list: unknown): boolean => list === undefined || (Array.isArray(list) && list.every(FUNCTION[1]));
+const isHookList = ([name, list]: [string, unknown]): boolean =>
+  list === undefined || (/^(in|out)put$/.test(name) && Array.isArray(list) && list.every(FUNCTION[1]));
 const LIST: Rule = ['an array', Array.isArray];
 
 /** For the options of `createToolPool`, `run` and `call`. */
@@ -26,7 +26,7 @@ export const OPTION_RULES: Record<string, Rule> = {
   approve: FUNCTION,
   guardrails: [
     '{ input, output }, each a list of functions',
-    (value) => isObject(value) && isHookList((value as Guardrails).input) && isHookList((value as Guardrails).output),
+    (value) => isObject(value) && Object.entries(value).every(isHookList),
   ],
   failFast: FLAG,
   formatError: FUNCTION,

@@ -110,6 +110,13 @@ test.each([
   expect(await runOne(() => value)).toMatchObject({ status: 'ok', content });
 });
 
+test('an image given as a data URL becomes plain base64', async () => {
+  const result = await runOne(() =>
+    output({ images: [{ mediaType: 'image/png', base64: 'data:image/png;base64,AAAA' }] }),
+  );
+  expect(result.images).toEqual([{ mediaType: 'image/png', base64: 'AAAA' }]);
+});
+
 test('output() carries images and data', async () => {
   const images = [{ mediaType: 'image/png', base64: 'AAAA' }];
   const result = await runOne(() => output({ text: 'chart', images, data: new Set([1]) }));
@@ -153,6 +160,9 @@ test('app reaches tools, and no result or event', async () => {
 test.each([
   [{ worker: undefined }, 'Expected worker to be a function, got undefined'],
   [{ maxWorkers: 0 }, 'Expected maxWorkers to be a whole number above 0, got 0'],
+  [{ timeout: 5 }, 'Unknown option timeout. Did you mean timeoutMs?'],
+  [{ guardrail: {} }, 'Unknown option guardrail. Did you mean guardrails?'],
+  [{ guardrails: { inputs: [] } }, 'Expected guardrails to be { input, output }, each a list of functions, got object'],
   [{ timeoutMs: '5' }, 'Expected timeoutMs to be a number above 0, got "5"'],
   [{ cancelGraceMs: NaN }, /cancelGraceMs/],
   [{ app: { log() {} } }, /app/],

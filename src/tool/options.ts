@@ -26,6 +26,12 @@ export function checkOptions(options: object, rules: Record<string, Rule>, prefi
   check(`${prefix}options`, options, OBJECT);
   for (const [name, value] of Object.entries(options)) {
     const rule = rules[name];
-    if (rule && value !== undefined) check(prefix + name, value, rule);
+    if (value === undefined) continue;
+    if (rule) check(prefix + name, value, rule);
+    // Other names are let be, but to ignore `timeout` or `guardrail` would quietly drop a protection.
+    else
+      for (const meant of [`${name}Ms`, `${name}s`]) {
+        if (meant in rules) throw new TypeError(`Unknown option ${prefix}${name}. Did you mean ${meant}?`);
+      }
   }
 }

@@ -47,9 +47,15 @@ export function toAnswer(value: unknown, limit: number): Answer {
   const { text, images, data }: ToolOutput = BRAND in Object(value) ? (value as ToolOutput) : { text: asText(value) };
   const content = text ?? toJson(data);
   const answer: Answer = { content: cut(isText(content) ? content : NO_OUTPUT, limit) };
-  if (images?.length) answer.images = images.map(({ mediaType, base64 }) => ({ mediaType, base64 }));
+  if (images?.length) answer.images = images.map(toImage);
   if (data !== undefined) answer.data = toPlain(data);
   return answer;
 }
+
+/** `toDataURL()` and `FileReader` give a whole data URL, which providers refuse as base64. */
+const toImage = ({ mediaType, base64 }: ToolImage): ToolImage => ({
+  mediaType,
+  base64: base64.replace(/^data:[^,]*,/, ''),
+});
 
 const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : toJson(value));

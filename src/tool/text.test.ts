@@ -41,6 +41,7 @@ test.each([
   [cycle, '{"name":"loop","map":{"self":"[Circular]","map":"[Circular]"}}'],
   [[repeated, repeated], '[{"a":1},{"a":1}]'],
   [[Infinity, new Uint8Array([7]), /x/g, new Date(0)], '["Infinity",[7],"/x/g","1970-01-01T00:00:00.000Z"]'],
+  [[new Blob([]), Promise.resolve(), new Set().values(), {}], '["[Blob]","[Promise]","[Set Iterator]",{}]'],
   [new TypeError('no'), '{"name":"TypeError","message":"no"}'],
 ])('toJson writes what JSON dislikes (%#)', (value, json) => {
   expect(toJson(value)).toBe(json);

@@ -26,7 +26,10 @@ function spellOut(value: unknown): unknown {
   }
   if (value instanceof Set || ArrayBuffer.isView(value)) return Array.from(value as Iterable<unknown>);
   if (value instanceof Error) return { ...value, name: value.name, message: value.message };
-  return value instanceof RegExp ? String(value) : value;
+  if (value instanceof RegExp) return String(value);
+  // A Blob, a promise or an iterator would pass for an empty object.
+  const kind = (value as Promise<unknown> | null)?.[Symbol.toStringTag];
+  return kind && !Object.keys(value!).length ? `[${kind}]` : value;
 }
 
 /** JSON of any value, or `undefined` for one that has none. Throws if a getter or `toJSON` does. */
