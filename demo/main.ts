@@ -40,16 +40,22 @@ async function say(speaker: Speaker, prompt: string | undefined, options?: RunOp
   const endpoint = speaker.endpoint?.();
   dropRetry();
   if (prompt) showPrompt(prompt);
+  let hasSpoken = false;
   try {
     await speaker.converse(prompt, {
       ...options,
       signal,
-      onText: (text) => showText(endpoint?.model ?? 'Scripted model', text),
+      onText(text) {
+        hasSpoken ||= !!text.trim();
+        showText(endpoint?.model ?? 'Scripted model', text);
+      },
       onStep(answers) {
         endReply();
         noteAnswers(answers);
+        if (answers.size) hasSpoken = false;
       },
     });
+    if (!hasSpoken) showNote('The model ended its turn with no text. It may have spent its tokens on reasoning.');
   } catch (error) {
     if (signal.aborted) showNote('Stopped. The conversation can go on.');
     else showProblem(await adviceFor(error, endpoint), () => send(speaker));

@@ -147,8 +147,12 @@ To chat freely, choose a real model above.`;
 
 const COMMANDS: [RegExp, (text: string) => ScriptedCall][] = [
   [/^((?:select|with)\s.*)/is, query],
-  [/^((?:insert|update|delete|create|drop)\s.*)/is, (sql) => ({ name: 'sql_write', args: { sql } })],
-  [/^\/(.+)\/$/s, (pattern) => ({ name: 'search_text', args: { pattern } })],
+  [
+    /^((?:insert\s+(?:or|into)|update\s.+\sset|delete\s+from|(?:create|drop)\s+(?:table|index|view))\s.*)/is,
+    (sql) => ({ name: 'sql_write', args: { sql } }),
+  ],
+  [/^\/(.+)\/g?$/s, (pattern) => ({ name: 'search_text', args: { pattern } })],
+  [/^\/(.+)\/g?ig?$/s, (pattern) => ({ name: 'search_text', args: { pattern, ignoreCase: true } })],
   [/^\$\s*(.+)/s, shell],
   [/^js:\s*(.+)/is, (code) => ({ name: 'run_javascript', args: { code } })],
 ];

@@ -78,6 +78,14 @@ for (const kind of ['openai', 'anthropic']) {
   });
 }
 
+test('a reply with no text and no calls gets a note', async ({ demo, server }) => {
+  await demo.connect('openai', `${server.url}/model`);
+  await demo.say('Hello');
+  await expect(demo.log).not.toContainText('no text');
+  await demo.say(script([], { text: '' }));
+  await expect(demo.log).toContainText('no text');
+});
+
 test('markup from a model or a tool is shown as text', async ({ demo, page, server }) => {
   await demo.connect('openai', `${server.url}/model`);
   const calls = [

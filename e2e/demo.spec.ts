@@ -99,6 +99,13 @@ test('the reading tool cannot write, and a write that fails changes nothing', as
   await expect(demo.lastReply).toContainText('"n":5000');
 });
 
+test('the scripted model takes a regex with a flag, and does not take prose for SQL', async ({ demo }) => {
+  await demo.say('/CHECKOUT/i');
+  await expect(demo.lastReply).toContainText(/Matching lines: [1-9]/);
+  await demo.say('Create a chart of sales');
+  await expect(demo.lastReply).toContainText('I am a script');
+});
+
 test('the switch moves the same heavy tool to the main thread', async ({ demo, page }) => {
   await demo.play('Run a heavy tool');
   await expect(page.getByRole('group', { name: /^Worker/ }).locator('.bar')).toHaveText(/count_primes ok/);
