@@ -1,4 +1,5 @@
 // Each contender starts with `workers` workers, all ready, and gives `all(name, argsList)` and `close()`.
+/* oxlint-disable import/default, import/namespace -- Vite makes the `?worker` exports, and work is chosen by name. */
 import { wrap } from 'comlink';
 import { Pool, spawn } from 'threads';
 import { createToolPool } from 'toolpool';
