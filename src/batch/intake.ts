@@ -16,12 +16,17 @@ export const INCOMPLETE: ToolError = {
   message: 'The call was cut off. Send it again, shorter if you can.',
 };
 
-export function readCall(call: ToolCall | null | undefined): Intake {
-  const name = typeof call?.name === 'string' ? call.name : '';
-  const { json, value, canonical, problem } = parseArguments(call?.arguments);
+export function readCall(given: ToolCall | null | undefined): Intake {
+  const call: Partial<ToolCall> & { input?: unknown; args?: unknown } = given ?? {};
+  const name = typeof call.name === 'string' ? call.name : '';
+  const { json, value, canonical, problem } = parseArguments(call.arguments);
   const intake: Intake = { name, json, value, problem, fingerprint: fingerprint(`${name}\n${canonical}`) };
-  if (isText(call?.id)) intake.providerCallId = call.id;
-  if (call?.incomplete) intake.problem = INCOMPLETE;
+  if (isText(call.id)) intake.providerCallId = call.id;
+  // Anthropic's and Gemini's own calls pass for a `ToolCall`, and would run without the arguments that they hold.
+  if (!call.arguments && (call.input || call.args)) {
+    intake.problem = { code: 'invalid_arguments', message: "Read the reply with a format's calls()." };
+  }
+  if (call.incomplete) intake.problem = INCOMPLETE;
   return intake;
 }
 

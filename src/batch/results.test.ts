@@ -48,6 +48,17 @@ test('a cut-off call never runs', async () => {
 });
 
 test.each([
+  ['Anthropic', { type: 'tool_use', id: 'a', name: 'it', input: { only: 'drafts' } }],
+  ['Gemini', { id: 'a', name: 'it', args: { only: 'drafts' } }],
+])('a call in %s’s own shape is refused, and never runs without its arguments', async (_provider, call) => {
+  const run = vi.fn();
+  const { pool } = makePool({ it: tool(run) });
+  const [result] = await pool.run([call]);
+  expect(result).toMatchObject({ error: { code: 'invalid_arguments' }, content: expect.stringContaining('calls()') });
+  expect(run).not.toHaveBeenCalled();
+});
+
+test.each([
   ['zod', z.object({ n: z.number(), unit: z.string().default('m') })],
   ['valibot', toStandardJsonSchema(v.object({ n: v.number(), unit: v.optional(v.string(), 'm') }))],
 ])('a %s schema is declared, names the wrong field and applies defaults', async (_name, input) => {

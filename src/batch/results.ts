@@ -1,7 +1,7 @@
-import type { ErrorCode, ToolError } from '../tool/errors.js';
+import type { ToolError } from '../tool/errors.js';
 import { isText } from '../tool/options.js';
 import { cut } from '../tool/text.js';
-import type { Status, ToolResult } from './types.js';
+import type { ToolResult } from './types.js';
 
 /** A result without the fields that name its call. */
 export type Ending = Omit<ToolResult, 'callId' | 'providerCallId' | 'name' | 'fingerprint'>;
@@ -26,16 +26,13 @@ const REFUSAL_TEXT: Record<Refusal, string> = {
   output_guardrail: 'The call ran, but a guardrail withheld its output.',
 };
 
-function statusOf(code: ErrorCode): Status {
-  return code === 'timeout' || code === 'cancelled' ? code : 'error';
-}
-
 export function failed(error: ToolError, reach: Reach): Ending {
   const { code, message } = error;
   let content = message;
   if (code === 'tool_error') content = `The tool failed: ${message}`;
   else if (/^(worker|timeout|cancelled)/.test(code)) content = message.replace(/\.?$/, '.') + REACH_TEXT[reach];
-  return { status: statusOf(code), content, error: { ...error } };
+  const status = code === 'timeout' || code === 'cancelled' ? code : 'error';
+  return { status, content, error: { ...error } };
 }
 
 /** A failure whose text `formatError` has not passed, and may have been meant to hide. */
