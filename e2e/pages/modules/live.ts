@@ -20,7 +20,11 @@ async function connectPeers(near) {
     const { type, sdp } = from.localDescription;
     await to.setRemoteDescription({ type, sdp: sdp.replace(/^a=candidate:(?!.* 127\.0\.0\.1 ).*\r\n/gm, '') });
   }
-  return (await announced).channel;
+  const { channel } = await announced;
+  // Chromium now and then drops what is sent on a channel that it has only just announced, even after `open`.
+  const isOpen = ({ type, state }) => type === 'data-channel' && state === 'open';
+  while (![...(await far.getStats()).values()].some(isOpen));
+  return channel;
 }
 
 async function dataChannelPair() {
