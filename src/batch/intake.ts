@@ -17,13 +17,14 @@ export const INCOMPLETE: ToolError = {
 };
 
 export function readCall(given: ToolCall | null | undefined): Intake {
-  const call: Partial<ToolCall> & { input?: unknown; args?: unknown } = given ?? {};
+  const call: Partial<ToolCall> & { call_id?: unknown; input?: unknown; args?: unknown } = given ?? {};
   const name = typeof call.name === 'string' ? call.name : '';
   const { json, value, canonical, problem } = parseArguments(call.arguments);
   const intake: Intake = { name, json, value, problem, fingerprint: fingerprint(`${name}\n${canonical}`) };
   if (isText(call.id)) intake.providerCallId = call.id;
-  // Anthropic's and Gemini's own calls pass for a `ToolCall`, and would run without the arguments that they hold.
-  if (!call.arguments && (call.input || call.args)) {
+  // A provider's own call passes for a `ToolCall`. One from OpenAI Responses would run under its item's id, and one
+  // from Anthropic or Gemini without its arguments.
+  if (call.call_id || (!call.arguments && (call.input || call.args))) {
     intake.problem = { code: 'invalid_arguments', message: "Read the reply with a format's calls()." };
   }
   if (call.incomplete) intake.problem = INCOMPLETE;

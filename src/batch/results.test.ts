@@ -50,7 +50,8 @@ test('a cut-off call never runs', async () => {
 test.each([
   ['Anthropic', { type: 'tool_use', id: 'a', name: 'it', input: { only: 'drafts' } }],
   ['Gemini', { id: 'a', name: 'it', args: { only: 'drafts' } }],
-])('a call in %s’s own shape is refused, and never runs without its arguments', async (_provider, call) => {
+  ['OpenAI Responses', { type: 'function_call', id: 'fc_1', call_id: 'a', name: 'it', arguments: '{"only":"drafts"}' }],
+])('a call in the shape of %s is refused, and never runs', async (_provider, call) => {
   const run = vi.fn();
   const { pool } = makePool({ it: tool(run) });
   const [result] = await pool.run([call]);
