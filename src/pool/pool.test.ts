@@ -168,6 +168,22 @@ test('a failed start fails what waits, backs off, and recovers', async () => {
   expect(codes(await pool.run(named('ok')))).toEqual(['ok']);
 });
 
+test.each([
+  ['in the queue', {}],
+  ['in a lane', { lane: 'db' }],
+])('calls that wait %s fail when no replacement worker starts', async (_where, fields) => {
+  const served = { ok: tool(() => 'ok', fields), hang: tool(never, fields) };
+  const first = fakeWorker(served);
+  const worker = vi.fn(() => JSON.parse('{')).mockImplementationOnce(() => first);
+  const { pool, seen } = makePool({}, { worker, maxWorkers: 1 });
+  const batch = pool.run(named('hang', 'ok', 'ok'));
+  await seen({ type: 'started', name: 'hang' });
+  first.crash();
+  const results = await batch;
+  expect(codes(results)).toEqual(['worker_crashed', 'worker_start_failed', 'worker_start_failed']);
+  expect(results[1].content).toMatch(/^No worker could start.*It did not run\.$/);
+});
+
 test('a worker that is already there goes on serving when no more can start', async () => {
   const worker = vi.fn(() => JSON.parse('{')).mockImplementationOnce(() => fakeWorker(tools));
   const { pool } = makePool({}, { worker });
