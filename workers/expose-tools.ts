@@ -1,10 +1,10 @@
 import { expose, type Endpoint } from 'comlink';
-import { describeTools } from '../src/tool/describe.js';
-import { Host } from '../src/tool/host.js';
-import type { Surroundings } from '../src/tool/invocation.js';
-import type { Notice, Outcome, WorkerApi } from '../src/tool/protocol.js';
-import { toPlain } from '../src/tool/text.js';
-import type { Tools } from '../src/tool/tool.js';
+import { describeTools } from '../src/runtime/describe.js';
+import { Host } from '../src/runtime/host.js';
+import type { Surroundings } from '../src/runtime/invocation.js';
+import type { Notice, Outcome, WorkerApi } from '../src/shared/protocol.js';
+import { toPlain } from '../src/shared/text.js';
+import type { Tools } from '../src/shared/tool.js';
 import { nextTask } from './next-task.js';
 import { blobProbes } from './probe.js';
 

@@ -1,4 +1,4 @@
-import type { Host } from '../src/tool/host.js';
+import type { Host } from '../src/runtime/host.js';
 import { nextTask } from './next-task.js';
 
 /**

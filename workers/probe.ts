@@ -1,5 +1,5 @@
-import type { MakeProbe } from '../src/tool/invocation.js';
-import type { CallNotice } from '../src/tool/protocol.js';
+import type { MakeProbe } from '../src/runtime/invocation.js';
+import type { CallNotice } from '../src/shared/protocol.js';
 
 function resolves(url: string): boolean {
   try {

@@ -1,6 +1,6 @@
-import { describeThrown } from '../src/tool/errors.js';
-import { checkOptions, FLAG } from '../src/tool/options.js';
-import type { Tools } from '../src/tool/tool.js';
+import { describeThrown } from '../src/shared/errors.js';
+import { checkOptions, FLAG } from '../src/shared/options.js';
+import type { Tools } from '../src/shared/tool.js';
 import { exposeTools } from './expose-tools.js';
 import { fenceFetch } from './fence.js';
 

@@ -1,8 +1,8 @@
 import { jsonSchema, type Tool } from 'ai';
-import type { ToolCall } from '../batch/types.js';
-import type { AnyPool } from '../tool-pool.js';
-import type { ToolImage } from '../tool/output.js';
-import { alreadyApproved, runOne } from './run-one.js';
+import type { ToolCall } from '../shared/call.js';
+import type { AnyPool } from '../shared/tool-pool.js';
+import type { ToolImage } from '../shared/output.js';
+import { alreadyApproved, runOne } from '../shared/run-one.js';
 
 /** A result's content, or with images or data an object. `{ progress }` is only ever a preliminary output. */
 type Output = string | { text: string; images?: ToolImage[]; data?: unknown } | { progress: unknown };

@@ -1,4 +1,4 @@
-import type { ObjectSchema } from '../tool/schema.js';
+import type { ObjectSchema } from '../shared/schema.js';
 
 interface DeclaredOnly {
   '~standard': {

@@ -1,10 +1,10 @@
-import type { ToolResult } from '../batch/types.js';
-import type { AnyPool } from '../tool-pool.js';
-import { check, isObject } from '../tool/options.js';
-import type { ObjectSchema } from '../tool/schema.js';
-import { cut, toJson } from '../tool/text.js';
+import type { ToolResult } from '../shared/call.js';
+import type { AnyPool } from '../shared/tool-pool.js';
+import { check, isObject } from '../shared/options.js';
+import type { ObjectSchema } from '../shared/schema.js';
+import { cut, toJson } from '../shared/text.js';
 import { declaredOnly } from './declared-only.js';
-import { runOne } from './run-one.js';
+import { runOne } from '../shared/run-one.js';
 
 interface McpResult {
   content: ({ type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string })[];

@@ -1,7 +1,7 @@
 import type { FunctionTool } from '@openai/agents-core';
-import { dataUrl } from '../formats/images.js';
-import type { AnyPool } from '../tool-pool.js';
-import { alreadyApproved, runOne } from './run-one.js';
+import { dataUrl } from '../shared/images.js';
+import type { AnyPool } from '../shared/tool-pool.js';
+import { alreadyApproved, runOne } from '../shared/run-one.js';
 
 /** The pool's tools as the `tools` of an OpenAI Agents SDK `Agent`. A failure that escalates ends the run. */
 export async function agentTools(pool: AnyPool): Promise<FunctionTool[]> {

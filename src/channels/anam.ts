@@ -1,7 +1,7 @@
-import type { ToolCall, ToolResult } from '../batch/types.js';
-import type { Declarable } from '../formats/declarable.js';
-import { check, isObject, isText } from '../tool/options.js';
-import type { ObjectSchema } from '../tool/schema.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
+import type { Declarable } from '../shared/declarable.js';
+import { check, isObject, isText } from '../shared/options.js';
+import type { ObjectSchema } from '../shared/schema.js';
 import { textOr, type Protocol } from './protocol.js';
 
 const MAX_ENGINE_SECONDS = 600;

@@ -1,5 +1,5 @@
-import type { AnyPool } from '../tool-pool.js';
-import { check, checkOptions, COUNT, FUNCTION, isObject, OBJECT } from '../tool/options.js';
+import type { AnyPool } from '../shared/tool-pool.js';
+import { check, checkOptions, COUNT, FUNCTION, isObject, OBJECT } from '../shared/options.js';
 import { fit, SAFE_MESSAGE_BYTES } from './fit.js';
 import type { Link, Protocol } from './protocol.js';
 import { Session } from './session.js';

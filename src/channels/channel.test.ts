@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { anam } from '../anam.js';
-import { attachChannel } from '../channel.js';
-import { geminiLive } from '../gemini.js';
-import { FatalError, output } from '../index.js';
-import { openaiRealtime } from '../openai.js';
+import { anam } from '../entries/anam.js';
+import { attachChannel } from '../entries/channel.js';
+import { geminiLive } from '../entries/gemini.js';
+import { FatalError, output } from '../entries/index.js';
+import { openaiRealtime } from '../entries/openai.js';
 import { engines, realtimeDone, realtimeItem } from '../testing/engines.js';
 import { gate, makePool, never, tool } from '../testing/pool.js';
 

@@ -1,5 +1,5 @@
-import type { ToolResult } from '../batch/types.js';
-import { cut } from '../tool/text.js';
+import type { ToolResult } from '../shared/call.js';
+import { cut } from '../shared/text.js';
 
 /** What every WebRTC peer takes, whatever it negotiated. */
 export const SAFE_MESSAGE_BYTES = 65_535;

@@ -1,5 +1,5 @@
 import { answer, declare, toCall, type FunctionCall } from '../formats/gemini.js';
-import { isObject, isText } from '../tool/options.js';
+import { isObject, isText } from '../shared/options.js';
 import { listOr, type Protocol } from './protocol.js';
 
 /** Gemini's Live API. */

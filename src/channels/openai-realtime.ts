@@ -1,7 +1,7 @@
-import type { ToolCall } from '../batch/types.js';
-import type { Declarable } from '../formats/declarable.js';
-import { checkOptions, FLAG, isObject, isText } from '../tool/options.js';
-import type { ObjectSchema } from '../tool/schema.js';
+import type { ToolCall } from '../shared/call.js';
+import type { Declarable } from '../shared/declarable.js';
+import { checkOptions, FLAG, isObject, isText } from '../shared/options.js';
+import type { ObjectSchema } from '../shared/schema.js';
 import { listOr, textOr, type Link, type Protocol } from './protocol.js';
 import { Recent } from './recent.js';
 

@@ -1,4 +1,4 @@
-import type { ToolCall, ToolResult } from '../batch/types.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
 
 /** What a protocol may ask of its channel. */
 export interface Link {

@@ -1,8 +1,8 @@
-import { BatchError } from '../batch/batch-error.js';
-import type { ToolCall, ToolResult } from '../batch/types.js';
-import { runOne } from '../bridges/run-one.js';
-import type { AnyPool } from '../tool-pool.js';
-import { isText } from '../tool/options.js';
+import { BatchError } from '../shared/batch-error.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
+import { runOne } from '../shared/run-one.js';
+import type { AnyPool } from '../shared/tool-pool.js';
+import { isText } from '../shared/options.js';
 import { Recent } from './recent.js';
 
 const REMEMBERED_IDS = 2_048;

@@ -1,4 +1,4 @@
-import type { ToolCall } from '../batch/types.js';
+import type { ToolCall } from '../shared/call.js';
 import { calls, isCutOff, toCall, type AnthropicReply, type Block } from './anthropic.js';
 import { assemble, parseWhole, type Assembler, type Chunks, type ReplyStream } from './stream.js';
 import { providerError, wrongReply } from './wrong-reply.js';

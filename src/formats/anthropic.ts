@@ -1,8 +1,8 @@
-import type { ToolCall, ToolResult } from '../batch/types.js';
-import type { ToolImage } from '../tool/output.js';
-import { isObject } from '../tool/options.js';
-import type { ObjectSchema } from '../tool/schema.js';
-import type { Declarable } from './declarable.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
+import type { ToolImage } from '../shared/output.js';
+import { isObject } from '../shared/options.js';
+import type { ObjectSchema } from '../shared/schema.js';
+import type { Declarable } from '../shared/declarable.js';
 import { pair } from './pair.js';
 import { wrongReply } from './wrong-reply.js';
 

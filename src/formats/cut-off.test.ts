@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { anthropic } from '../anthropic.js';
-import { gemini } from '../gemini.js';
-import { openaiChat } from '../openai.js';
+import { anthropic } from '../entries/anthropic.js';
+import { gemini } from '../entries/gemini.js';
+import { openaiChat } from '../entries/openai.js';
 import { codes, drain, makePool, tool } from '../testing/pool.js';
 
 const block = (index, content) => [

@@ -1,4 +1,4 @@
-import type { ToolCall } from '../batch/types.js';
+import type { ToolCall } from '../shared/call.js';
 import { calls, checkNotBlocked, isCutOff, toCall } from './gemini.js';
 import type { FunctionCall, GeminiReply, Part, PartialArg } from './gemini.js';
 import { assemble, type Assembler, type Chunks, type ReplyStream } from './stream.js';

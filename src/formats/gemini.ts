@@ -1,7 +1,7 @@
-import type { ToolCall, ToolResult } from '../batch/types.js';
-import { isText } from '../tool/options.js';
-import type { ObjectSchema } from '../tool/schema.js';
-import type { Declarable } from './declarable.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
+import { isText } from '../shared/options.js';
+import type { ObjectSchema } from '../shared/schema.js';
+import type { Declarable } from '../shared/declarable.js';
 import { pair } from './pair.js';
 import { wrongReply } from './wrong-reply.js';
 

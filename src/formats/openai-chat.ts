@@ -1,8 +1,8 @@
-import type { ToolCall, ToolResult } from '../batch/types.js';
-import { isObject } from '../tool/options.js';
-import type { ObjectSchema } from '../tool/schema.js';
-import type { Declarable } from './declarable.js';
-import { dataUrl } from './images.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
+import { isObject } from '../shared/options.js';
+import type { ObjectSchema } from '../shared/schema.js';
+import type { Declarable } from '../shared/declarable.js';
+import { dataUrl } from '../shared/images.js';
 import { pair } from './pair.js';
 import { parseWhole } from './stream.js';
 import { wrongReply } from './wrong-reply.js';

@@ -1,8 +1,8 @@
-import { LANE_RESET } from '../batch/results.js';
-import type { ToolResult } from '../batch/types.js';
-import { isObject } from '../tool/options.js';
-import { cut } from '../tool/text.js';
-import { dataUrl } from './images.js';
+import { LANE_RESET } from '../calls/results.js';
+import type { ToolResult } from '../shared/call.js';
+import { isObject } from '../shared/options.js';
+import { cut } from '../shared/text.js';
+import { dataUrl } from '../shared/images.js';
 import type { Item } from './openai-responses.js';
 
 /** One command's share of a shell call's `data.output`. */

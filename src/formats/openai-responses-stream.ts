@@ -1,4 +1,4 @@
-import type { ToolCall } from '../batch/types.js';
+import type { ToolCall } from '../shared/call.js';
 import { calls, isClientCall, toCall, type Item, type ResponsesReply } from './openai-responses.js';
 import { assemble, type Assembler, type Chunks, type ReplyStream } from './stream.js';
 import { providerError, wrongReply } from './wrong-reply.js';

@@ -1,6 +1,6 @@
-import type { ToolCall, ToolResult } from '../batch/types.js';
-import type { ObjectSchema } from '../tool/schema.js';
-import type { Declarable } from './declarable.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
+import type { ObjectSchema } from '../shared/schema.js';
+import type { Declarable } from '../shared/declarable.js';
 import { answer, computerNote, type ResponsesAnswer } from './openai-responses-answers.js';
 import { pair } from './pair.js';
 import { wrongReply } from './wrong-reply.js';

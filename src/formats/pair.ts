@@ -1,7 +1,7 @@
-import { claimId } from '../batch/ids.js';
-import { CANCELLED } from '../batch/results.js';
-import type { ToolCall, ToolResult } from '../batch/types.js';
-import { check, isText } from '../tool/options.js';
+import { claimId } from '../shared/ids.js';
+import { CANCELLED } from '../calls/results.js';
+import type { ToolCall, ToolResult } from '../shared/call.js';
+import { check, isText } from '../shared/options.js';
 
 const answers = (result: ToolResult, { id, name }: ToolCall): boolean =>
   result.name === name && (!isText(id) || (result.providerCallId ?? result.callId) === id);

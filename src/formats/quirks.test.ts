@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { anthropic } from '../anthropic.js';
-import { gemini } from '../gemini.js';
-import { openaiChat, openaiResponses } from '../openai.js';
+import { anthropic } from '../entries/anthropic.js';
+import { gemini } from '../entries/gemini.js';
+import { openaiChat, openaiResponses } from '../entries/openai.js';
 import { drain } from '../testing/calls.js';
 
 const images = [{ mediaType: 'image/png', base64: 'AAAA' }];

@@ -4,9 +4,9 @@ import * as anthropicApi from '../../e2e/providers/anthropic.mjs';
 import * as geminiApi from '../../e2e/providers/gemini.mjs';
 import * as chatApi from '../../e2e/providers/openai-chat.mjs';
 import * as responsesApi from '../../e2e/providers/openai-responses.mjs';
-import { anthropic } from '../anthropic.js';
-import { gemini } from '../gemini.js';
-import { openaiChat, openaiResponses } from '../openai.js';
+import { anthropic } from '../entries/anthropic.js';
+import { gemini } from '../entries/gemini.js';
+import { openaiChat, openaiResponses } from '../entries/openai.js';
 import { codes, drain, gate, makePool, never, rejection, tool } from '../testing/pool.js';
 
 const user = { role: 'user', content: 'Go on' };

@@ -1,5 +1,5 @@
-import type { ToolCall } from '../batch/types.js';
-import { check } from '../tool/options.js';
+import type { ToolCall } from '../shared/call.js';
+import { check } from '../shared/options.js';
 
 export type Chunks<Chunk> = AsyncIterable<Chunk> | Iterable<Chunk>;
 

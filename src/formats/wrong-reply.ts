@@ -1,5 +1,5 @@
-import { isObject } from '../tool/options.js';
-import { cut, toJson } from '../tool/text.js';
+import { isObject } from '../shared/options.js';
+import { cut, toJson } from '../shared/text.js';
 
 export type FormatName = 'openaiChat' | 'openaiResponses' | 'anthropic' | 'gemini';
 

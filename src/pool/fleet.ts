@@ -1,5 +1,5 @@
-import { toError, type Thrown } from '../tool/errors.js';
-import type { ToolSpec } from '../tool/protocol.js';
+import { toError, type Thrown } from '../shared/errors.js';
+import type { ToolSpec } from '../shared/protocol.js';
 import { PoolWorker, type EndReason, type WorkerEvent, type WorkerPhase } from './worker.js';
 
 const IDLE_MS = 30_000;

@@ -1,7 +1,7 @@
-import { describeTools } from '../tool/describe.js';
-import { Host } from '../tool/host.js';
-import type { StopReason, ToolSpec } from '../tool/protocol.js';
-import type { Tools } from '../tool/tool.js';
+import { describeTools } from '../runtime/describe.js';
+import { Host } from '../runtime/host.js';
+import type { StopReason, ToolSpec } from '../shared/protocol.js';
+import type { Tools } from '../shared/tool.js';
 import type { Place, Task } from './task.js';
 
 /** Runs page tools under a worker's rules. Nothing can kill them, so one that outstays its grace is abandoned. */

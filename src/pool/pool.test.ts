@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { BatchError, FatalError } from '../index.js';
+import { BatchError, FatalError } from '../entries/index.js';
 import { aborted, codes, fakeWorker, gate, makePool, named, never, rejection, tool } from '../testing/pool.js';
 
 const fakeTime = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });

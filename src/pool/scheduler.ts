@@ -1,5 +1,5 @@
-import type { ToolSpec } from '../tool/protocol.js';
-import type { Tools } from '../tool/tool.js';
+import type { ToolSpec } from '../shared/protocol.js';
+import type { Tools } from '../shared/tool.js';
 import { Fleet, type FleetOptions } from './fleet.js';
 import { Page } from './page.js';
 import { Task, type TaskRequest } from './task.js';

@@ -1,5 +1,5 @@
-import type { ErrorCode } from '../tool/errors.js';
-import type { CallNotice, Job, Outcome, StopReason, ToolSpec } from '../tool/protocol.js';
+import type { ErrorCode } from '../shared/errors.js';
+import type { CallNotice, Job, Outcome, StopReason, ToolSpec } from '../shared/protocol.js';
 import { deadline, type Deadlines } from './timing.js';
 
 /** Where a task runs: a worker, or the page. */

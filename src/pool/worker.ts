@@ -1,7 +1,7 @@
 import { wrap, type Remote } from 'comlink';
-import { describeThrown, type Thrown } from '../tool/errors.js';
-import { applyChanges } from '../tool/memory.js';
-import type { Notice, Outcome, StopReason, ToolSpec, WorkerApi } from '../tool/protocol.js';
+import { describeThrown, type Thrown } from '../shared/errors.js';
+import { applyChanges } from '../shared/memory.js';
+import type { Notice, Outcome, StopReason, ToolSpec, WorkerApi } from '../shared/protocol.js';
 import type { Place, Task } from './task.js';
 import { deadline } from './timing.js';
 

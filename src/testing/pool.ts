@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { exposeTools } from '../../workers/expose-tools.js';
-import { createToolPool } from '../index.js';
+import { createToolPool } from '../entries/index.js';
 import { recorded } from './calls.js';
 
 export * from './calls.js';

@@ -1,0 +1,4 @@
+import { obey } from '../e2e/pages/obey.js';
+import * as measures from './measures.js';
+
+obey(() => measures);

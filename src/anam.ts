@@ -1,2 +1,0 @@
-export { registerWithAnam } from './bridges/anam.js';
-export { anam } from './channels/anam.js';

@@ -1,0 +1,58 @@
+import type { ToolError } from '../shared/errors.js';
+import { isText } from '../shared/options.js';
+import { cut } from '../shared/text.js';
+import type { ToolResult } from '../shared/call.js';
+
+/** A result without the fields that name its call. */
+export type Ending = Omit<ToolResult, 'callId' | 'providerCallId' | 'name' | 'fingerprint'>;
+
+/** How far a call got: all that the model needs in order to judge a retry. */
+export type Reach = 'not_run' | 'harmless' | 'effects';
+
+export type Refusal = 'not_approved' | 'input_guardrail' | 'output_guardrail';
+
+export const CANCELLED: ToolError = { code: 'cancelled', message: 'The call was cancelled.' };
+export const LANE_RESET = "[This tool's worker was restarted, so its in-memory state was reset.]\n";
+
+const REACH_TEXT: Record<Reach, string> = {
+  not_run: ' It did not run.',
+  harmless: '',
+  effects: ' It may have had effects: check before you repeat it.',
+};
+
+const REFUSAL_TEXT: Record<Refusal, string> = {
+  not_approved: 'The call was not approved, and did not run.',
+  input_guardrail: 'A guardrail blocked the call, and it did not run.',
+  output_guardrail: 'The call ran, but a guardrail withheld its output.',
+};
+
+export function failed(error: ToolError, reach: Reach): Ending {
+  const { code, message } = error;
+  let content = message;
+  if (code === 'tool_error') content = `The tool failed: ${message}`;
+  else if (/^(worker|timeout|cancelled)/.test(code)) content = message.replace(/\.?$/, '.') + REACH_TEXT[reach];
+  const status = code === 'timeout' || code === 'cancelled' ? code : 'error';
+  return { status, content, error: { ...error } };
+}
+
+/** A failure whose text `formatError` has not passed, and may have been meant to hide. */
+export function undescribed({ status, error }: Ending): Ending {
+  const message = 'The call did not succeed.';
+  return { status, content: message, error: { code: error?.code ?? 'tool_error', message } };
+}
+
+/** For a batch that did not finish. A pending result could not be sent, so it counts as cancelled. */
+export function withoutPending(result: ToolResult): ToolResult {
+  const { arguments: _arguments, ...rest } = result;
+  return result.status === 'pending' ? { ...rest, ...failed(CANCELLED, 'not_run') } : result;
+}
+
+export function refused(code: Refusal, given?: unknown): Ending {
+  const message = isText(given) ? given : REFUSAL_TEXT[code];
+  return { status: 'rejected', content: message, error: { code, message } };
+}
+
+export function unknownTool(name: string, known: { name: string }[]): ToolError {
+  const names = known.map((tool) => tool.name).join(', ') || 'none';
+  return { code: 'unknown_tool', message: `There is no tool named "${cut(name, 100)}". The tools are: ${names}.` };
+}

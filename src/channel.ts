@@ -1,1 +1,0 @@
-export { attachChannel, type ChannelOptions, type Transport } from './channels/attach-channel.js';

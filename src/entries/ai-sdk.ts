@@ -1,0 +1,1 @@
+export { aiSdkTools } from '../bridges/ai-sdk.js';

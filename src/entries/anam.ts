@@ -1,0 +1,2 @@
+export { registerWithAnam } from '../channels/anam-sdk.js';
+export { anam } from '../channels/anam.js';

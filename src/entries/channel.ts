@@ -1,0 +1,1 @@
+export { attachChannel, type ChannelOptions, type Transport } from '../channels/attach-channel.js';

@@ -1,0 +1,1 @@
+export { registerWithMcp, registerWithWebMcp } from '../bridges/mcp.js';

@@ -1,0 +1,1 @@
+export { agentTools } from '../bridges/openai-agents.js';

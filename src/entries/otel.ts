@@ -1,0 +1,1 @@
+export { traceCalls, type TraceOptions } from '../bridges/otel.js';

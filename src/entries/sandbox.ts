@@ -1,0 +1,1 @@
+export { javascriptTool, type JavascriptOptions } from '../tools/sandbox/index.js';

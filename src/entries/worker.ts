@@ -1,0 +1,5 @@
+export { transfer } from 'comlink';
+export { FatalError } from '../shared/errors.js';
+export { output, type ToolImage, type ToolOutput } from '../shared/output.js';
+export { defineTool, type Tool, type ToolContext } from '../shared/tool.js';
+export { serveTools, type ServeOptions } from '../../workers/serve-tools.js';

@@ -1,0 +1,1 @@
+export { workspaceTools, type WorkspaceOptions } from '../tools/workspace/index.js';

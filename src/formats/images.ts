@@ -1,3 +1,0 @@
-import type { ToolImage } from '../tool/output.js';
-
-export const dataUrl = ({ mediaType, base64 }: ToolImage): string => `data:${mediaType};base64,${base64}`;

@@ -1,0 +1,94 @@
+import type { ToolError } from './errors.js';
+import type { ToolImage } from './output.js';
+
+/** A call as a model made it. */
+export interface ToolCall {
+  id?: string | null;
+  name: string;
+  /** JSON text or an object. Absent or blank means `{}`. */
+  arguments?: string | object | null;
+  /** The model was cut off, so this call is never run. */
+  incomplete?: boolean;
+}
+
+export type Status = 'ok' | 'error' | 'timeout' | 'cancelled' | 'rejected' | 'pending';
+
+/** The one answer to a call. Plain JSON. */
+export interface ToolResult {
+  /** The id to answer with: never blank, and unique in its batch. */
+  callId: string;
+  /** The id that the provider sent, if it sent one. */
+  providerCallId?: string;
+  name: string;
+  status: Status;
+  /** For the model. Blank only while `pending`. */
+  content: string;
+  images?: ToolImage[];
+  data?: unknown;
+  /** For the application. The model is not sent the name, stack or cause. */
+  error?: ToolError;
+  /** On a `pending` result: what is waiting for approval. */
+  arguments?: unknown;
+  /** Ties a saved result to its call. The pool always sets it. */
+  fingerprint?: string;
+}
+
+export interface CallIdentity {
+  /** Unique in the pool, for `pool.cancel`. */
+  key: number;
+  callId: string;
+  providerCallId?: string;
+  name: string;
+}
+
+/** A call as a hook sees it: validated, with the schema's defaults applied. */
+export interface CallInfo extends CallIdentity {
+  arguments: Record<string, unknown>;
+}
+
+export interface HookContext {
+  /** Aborts when the hook's answer is no longer wanted. */
+  signal: AbortSignal;
+}
+
+type Awaitable<Value> = Value | Promise<Value>;
+
+export interface Approval {
+  decision: 'approve' | 'reject' | 'defer';
+  /** Gives the same answer to this tool's other calls in this pool, waiting or yet to come. Not for `defer`. */
+  always?: boolean;
+  /** What the model is told of a rejection. */
+  message?: string;
+}
+
+/** Nothing allows the call. */
+export type Verdict = { reject: string } | null | undefined | void;
+
+export interface Guardrails {
+  input?: ((call: CallInfo, context: HookContext) => Awaitable<Verdict>)[];
+  output?: ((call: CallInfo, result: ToolResult, context: HookContext) => Awaitable<Verdict>)[];
+}
+
+/** Hooks run on the page, off the call's clock. One that throws or returns nonsense ends the batch. */
+export interface Policy {
+  /** Decides on calls to tools with `needsApproval`. Without it they are `pending`. */
+  approve?: (call: CallInfo, context: HookContext) => Awaitable<Approval>;
+  guardrails?: Guardrails;
+  /** Whether an `error` or `timeout` ends the batch. Default false. */
+  failFast?: boolean;
+  /** Replaces the text that the model sees for a failure. Nothing keeps the default. */
+  formatError?: (error: ToolError, call: CallInfo, context: HookContext) => Awaitable<string | undefined | void>;
+}
+
+export interface RunOptions extends Policy {
+  /** Rejects the batch at once, with a result for every call. */
+  signal?: AbortSignal;
+  /** Running time allowed to each call, before the tool's and the pool's. */
+  timeoutMs?: number;
+  /** One call at a time, in order. */
+  sequential?: boolean;
+  /** Earlier results of the same calls. Final ones are kept, and pending ones asked again. */
+  previous?: readonly ToolResult[];
+  /** Replaces the pool's `app`. */
+  app?: unknown;
+}

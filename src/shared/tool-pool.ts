@@ -1,0 +1,62 @@
+import type { PoolEvent } from '../calls/events.js';
+import type { Policy, RunOptions, ToolCall, ToolResult } from './call.js';
+import type { Tool, ToolInfo, Tools } from './tool.js';
+
+export interface PoolOptions extends Policy {
+  /** Makes one worker, whose script calls `serveTools`. A pool with only `pageTools` needs none. */
+  worker?: () => Worker;
+  /** Workers running calls at once, lanes aside. One warm spare is kept beyond them. Default: cores, within 4 to 8. */
+  maxWorkers?: number;
+  /** Running time allowed to a call: not queueing, start-up, approval or guardrails. Default 30,000. */
+  timeoutMs?: number;
+  /** From the signal to `terminate()`. 0 kills at once. Default 250. */
+  cancelGraceMs?: number;
+  /** For a worker to call `serveTools`, and for a tool's `setup`. Default 30,000. */
+  startTimeoutMs?: number;
+  /** Longest `content`, marker included. Default 50,000. */
+  maxOutputChars?: number;
+  /** Tools that need the DOM. They run on the page, under the same rules except the kill. */
+  pageTools?: Tools;
+  /** Reaches every tool as `context.app`. It is cloned for each call, and appears in no result or event. */
+  app?: unknown;
+}
+
+export interface CallOptions extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'app'> {
+  /** Buffers in the arguments to move to the worker instead of copying them. */
+  transfer?: Transferable[];
+}
+
+export interface PoolStats {
+  workers: { starting: number; idle: number; busy: number; stopping: number };
+  /** Calls that have no result yet. `deciding` and `reviewing` ones are with a hook, before or after the tool. */
+  calls: { queued: number; deciding: number; running: number; reviewing: number };
+}
+
+type InputOf<Defined> = Defined extends Tool<infer Input, infer _Args, infer _Value, infer _State> ? Input : never;
+type CallRest<Input> = {} extends Input ? [args?: Input, options?: CallOptions] : [args: Input, options?: CallOptions];
+
+/** `Symbol.dispose`, for programs whose `lib` has it. */
+type DisposeKey = typeof Symbol extends { dispose: infer Key extends symbol } ? Key : never;
+
+export type ToolPool<Served extends Tools = Tools> = AnyPool & {
+  /** The application's own call. Resolves to the returned value itself, throws on failure, and skips the policy. */
+  call<Name extends keyof Served & string>(
+    name: Name,
+    ...rest: CallRest<InputOf<Served[Name]>>
+  ): Promise<Awaited<ReturnType<Served[Name]['run']>>>;
+} & { [Key in DisposeKey]: () => void };
+
+/** The part of a pool that does not depend on its tools' types. */
+export interface AnyPool {
+  /** Runs a model's calls. Resolves to one result per call, in call order. */
+  run(calls: Iterable<ToolCall> | AsyncIterable<ToolCall>, options?: RunOptions): Promise<ToolResult[]>;
+  /** What to declare to the model. Rejects, with the cause, if no worker starts. */
+  tools(): Promise<ToolInfo[]>;
+  /** Cancels one call, by the key in its events and hooks. Its batch goes on. False if it had already ended. */
+  cancel(key: number): boolean;
+  /** Returns the function that unsubscribes. */
+  subscribe(listener: (event: PoolEvent) => void): () => void;
+  stats(): PoolStats;
+  /** Aborts every batch and ends every worker. */
+  dispose(): void;
+}

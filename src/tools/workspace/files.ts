@@ -1,0 +1,38 @@
+import type { InMemoryFs } from 'just-bash/browser';
+import { check, OBJECT, type Rule } from '../../shared/options.js';
+import { isWithin, resolveInside, ROOT } from './paths.js';
+
+/** By path in the workspace. Text is stored as UTF-8, and `null` removes a file or folder. */
+export type Files = Record<string, string | Uint8Array | ArrayBuffer | Blob | null>;
+
+const CONTENT: Rule = [
+  'text, a Uint8Array, an ArrayBuffer, a Blob or null',
+  (value) => typeof value === 'string' || [Uint8Array, ArrayBuffer, Blob].some((kind) => value instanceof kind),
+];
+
+export async function writeFiles(fs: InMemoryFs, files: Files): Promise<void> {
+  check('files', files, OBJECT);
+  for (const [given, content] of Object.entries(files)) {
+    const path = await resolveInside(fs, given);
+    if (content === null) {
+      await fs.rm(path, { recursive: true, force: true });
+    } else {
+      check(given, content, CONTENT);
+      await fs.writeFile(path, new Uint8Array(await new Blob([content as BlobPart]).arrayBuffer()));
+    }
+  }
+}
+
+/** Every file at or under `paths`, by its path in the workspace. */
+export async function readFiles(fs: InMemoryFs, paths: string[]): Promise<Record<string, Uint8Array<ArrayBuffer>>> {
+  const found: [string, Uint8Array][] = [];
+  for (const given of paths) {
+    const top = await resolveInside(fs, given);
+    if (!(await fs.exists(top))) throw new Error(`${given} does not exist.`);
+    for (const path of (await fs.stat(top)).isFile ? [top] : fs.getAllPaths().filter((other) => isWithin(top, other))) {
+      const isFile = (await fs.exists(path)) && (await fs.stat(path)).isFile;
+      if (isFile) found.push([path.slice(ROOT.length + 1), await fs.readFileBuffer(path)]);
+    }
+  }
+  return Object.fromEntries(found) as Record<string, Uint8Array<ArrayBuffer>>;
+}
