@@ -1,48 +1,76 @@
 import { expose, type Endpoint } from 'comlink';
 import { describeTools } from '../src/runtime/describe.js';
-import { Host } from '../src/runtime/host.js';
-import type { Surroundings } from '../src/runtime/invocation.js';
-import type { Notice, Outcome, WorkerApi } from '../src/shared/protocol.js';
+import type { Environment } from '../src/runtime/invocation.js';
+import { Runner } from '../src/runtime/runner.js';
+import { checkDepth, seal, toParcel } from '../src/shared/clone.js';
+import { describeThrown } from '../src/shared/errors.js';
+import { failure, type Flags, type Job, type Notice, type WorkerApi } from '../src/shared/protocol.js';
 import { toPlain } from '../src/shared/text.js';
 import type { Tools } from '../src/shared/tool.js';
-import { nextTask } from './next-task.js';
-import { blobProbes } from './probe.js';
+import { Outbox } from './outbox.js';
+import { probe } from './probe.js';
+
+/** A progress value fails no call. It goes as it is, or else as its JSON, or else as the reason why it cannot. */
+function sendProgress(send: (value: unknown) => void, value: unknown): void {
+  try {
+    checkDepth(value);
+    try {
+      send(value);
+    } catch {
+      send(toPlain(value));
+    }
+  } catch (thrown) {
+    send(describeThrown(thrown).message);
+  }
+}
 
 /** The worker's side of the protocol. */
-export function exposeTools(tools: Tools, endpoint: Endpoint): { host: Host; notify: (notice: Notice) => void } {
+export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner; notify: (notice: Notice) => void } {
   const specs = describeTools(tools);
-  const notify = (notice: Notice): void => {
-    try {
-      endpoint.postMessage(notice);
-    } catch {
-      // A progress value that cannot be cloned.
-      endpoint.postMessage(toPlain(notice));
-    }
-  };
-  const surroundings: Surroundings = { notify, makeProbe: blobProbes(notify) };
-  const host = new Host(tools, surroundings);
+  const outbox = new Outbox();
+  let currentFlags: Flags;
 
-  // Calls that end in one task share a message.
-  const ended: Outcome[] = [];
-  const report = (outcome: Outcome): void => {
-    if (ended.push(outcome) === 1) void nextTask().then(() => notify({ toolpool: 'ended', outcomes: ended.splice(0) }));
+  function notify(notice: Notice): void {
+    if (notice.toolpool !== 'progress') endpoint.postMessage(notice);
+    else sendProgress((value) => endpoint.postMessage({ ...notice, value }), notice.value);
+  }
+
+  const environment: Environment = {
+    notify,
+    probeFor(job) {
+      const flags = currentFlags;
+      return () => probe(job, flags, notify);
+    },
   };
+  const runner = new Runner(tools, environment);
+
+  async function run(job: Job): Promise<void> {
+    const { id } = job;
+    const outcome = await runner.run(job);
+    if (job.kind !== 'value' || outcome.status !== 'returned') return outbox.add({ id, outcome });
+    try {
+      // Copied now, so that a value which cannot be sent fails its own job, and not the message that it shares.
+      const { value, transfer } = seal(toParcel(outcome.value));
+      outbox.add({ id, outcome: { status: 'returned', value } }, transfer);
+    } catch (thrown) {
+      outbox.add({ id, outcome: failure({ code: 'tool_error', ...describeThrown(thrown, job.maxOutputChars) }) });
+    }
+  }
 
   const api: WorkerApi = {
-    run: (job) => host.run(job),
-    runAll(jobs) {
-      for (const job of jobs) void host.run(job).then(report);
+    run(jobs) {
+      // One message carries one copy of an object, however many of its jobs refer to it.
+      for (const job of jobs.slice(1)) job.app &&= structuredClone(job.app);
+      outbox.expect(jobs.length);
+      for (const job of jobs) void run(job);
+      return outbox.next();
     },
-    async call(job, args) {
-      const outcome = await host.run(job, args);
-      if (outcome.error || outcome.signalled) notify({ toolpool: 'ended', outcomes: [outcome] });
-      return outcome.value;
-    },
-    cancel: (key, reason, graceMs) => host.cancel(key, reason, graceMs),
-    remember: (memory) => void (surroundings.memory = memory),
+    stop: (id, reason, graceMs) => runner.stop(id, reason, graceMs),
+    setFlags: (flags) => void (currentFlags = flags),
+    remember: (memory) => void (environment.memory = memory),
   };
   expose(api, endpoint);
   // The worker speaks first: a message sent during its top-level `await` would be lost.
   notify({ toolpool: 'ready', tools: specs });
-  return { host, notify };
+  return { runner, notify };
 }

@@ -1,29 +1,49 @@
-import type { MakeProbe } from '../src/runtime/invocation.js';
-import type { CallNotice } from '../src/shared/protocol.js';
+// A busy worker reads no messages, and shared memory needs cross-origin isolation. A blob URL is one bit that both
+// sides can reach without either: the page revokes it, and the worker asks for it synchronously.
+import { makeFlag, type Flags, type Job, type Notice, type StopReason } from '../src/shared/protocol.js';
 
-function resolves(url: string): boolean {
+function isRevoked(url: string): boolean {
   try {
     const request = new XMLHttpRequest();
     request.open('GET', url, false);
     request.send();
-    return true;
-  } catch {
     return false;
+  } catch {
+    return true;
   }
 }
 
-/**
- * A busy worker reads no messages, and shared memory needs cross-origin isolation. A blob URL is one bit that both
- * sides can reach without either: the worker makes one for the call, and the page revokes it to cancel.
- */
-export function blobProbes(notify: (notice: CallNotice) => void): MakeProbe {
-  let usable: boolean | undefined;
-  return (key) => {
-    if (usable === false) return () => false;
-    const url = URL.createObjectURL(new Blob());
-    // A CSP without `connect-src blob:` fails the request just as a cancel does, so try before the page can revoke.
-    usable ??= resolves(url);
-    notify({ toolpool: 'probe', key, url });
-    return () => usable! && !resolves(url);
-  };
+let isAllowed: boolean | undefined;
+
+/** A CSP without `connect-src blob:` fails a request just as a revoke does, so one that must succeed is tried first. */
+function canProbe(): boolean {
+  if (isAllowed === undefined) {
+    const url = makeFlag();
+    isAllowed = !isRevoked(url);
+    URL.revokeObjectURL(url);
+  }
+  return isAllowed;
+}
+
+function read(flags: Flags): StopReason | undefined {
+  if (isRevoked(flags.stop)) return isRevoked(flags.timeout) ? 'timeout' : 'cancelled';
+}
+
+/** Waits for the page's answer without yielding. A worker that was terminated gets none, and so goes no further. */
+function askPage(id: number, notify: (notice: Notice) => void): StopReason | undefined {
+  const flags = { stop: makeFlag(), timeout: makeFlag() };
+  const answered = makeFlag();
+  notify({ toolpool: 'must_stop', id, flags, answered });
+  while (!isRevoked(answered));
+  const reason = read(flags);
+  Object.values(flags).forEach(URL.revokeObjectURL);
+  return reason;
+}
+
+/** Why a job must stop, if it must. */
+export function probe(job: Job, flags: Flags, notify: (notice: Notice) => void): StopReason | undefined {
+  if (!canProbe()) return Date.now() > job.sentAt + job.timeoutMs ? 'timeout' : undefined;
+  const reason = read(flags);
+  // The flags are the whole worker's, so where calls share it, they only say that one of them must stop.
+  return reason && job.isShared ? askPage(job.id, notify) : reason;
 }

@@ -18,15 +18,15 @@ export function serveTools<Served extends Tools>(tools: Served, options: ServeOp
     throw new TypeError('serveTools runs in a worker. On the page, use `import type` for its tools');
   }
   if (serving) throw new TypeError('serveTools was already called in this worker. Pass it all the tools at once');
-  const { host, notify } = exposeTools(tools, self);
+  const { runner, notify } = exposeTools(tools, self);
   serving = true;
-  if (options.fence !== false) fenceFetch(host);
+  if (options.fence !== false) fenceFetch(runner);
 
   const reportStray = (event: Event, thrown: unknown): void => {
     event.preventDefault();
     // A cancelled call's loose promises reject with its own signal's reason, which is no news.
-    const isCancel = [host.last, ...host.running.values()].some(
-      (call) => call?.signal.aborted && call.signal.reason === thrown,
+    const isCancel = [runner.last, ...runner.running.values()].some(
+      (call) => call?.stopped && call.stopped.reason === thrown,
     );
     if (!isCancel) notify({ toolpool: 'stray', error: describeThrown(thrown) });
   };

@@ -1,12 +1,5 @@
+import type { Failure } from '../shared/batch-error.js';
 import type { Severity } from '../shared/errors.js';
-
-export interface Failure {
-  /** The position of the call that failed. */
-  index: number;
-  /** `post_invoke`: an output hook threw. `cancelled_teardown`: thrown after the call was told to stop. */
-  source: 'post_invoke' | 'direct' | 'cancelled_teardown';
-  severity: Severity;
-}
 
 const SEVERITIES: Severity[] = ['fatal', 'error', 'aborted'];
 const SOURCES: Failure['source'][] = ['post_invoke', 'direct', 'cancelled_teardown'];

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { parseArguments } from './arguments.js';
+import { Fingerprint } from './fingerprint.js';
 
 const nested = (levels) => '{"a":'.repeat(levels) + '1' + '}'.repeat(levels);
 
 test.each([[undefined], [null], [''], [' \n'], ['null'], ['""'], [{}]])('%j means no arguments', (given) => {
-  expect(parseArguments(given)).toMatchObject({ json: '{}', value: {} });
+  expect(parseArguments(given)).toMatchObject({ text: '{}', value: {} });
 });
 
 test('JSON encoded twice is unwrapped once, at the top only', () => {
@@ -13,7 +14,7 @@ test('JSON encoded twice is unwrapped once, at the top only', () => {
 });
 
 test('a reactive proxy is read like a plain object', () => {
-  expect(parseArguments(new Proxy({ list: new Proxy([1], {}) }, {})).json).toBe('{"list":[1]}');
+  expect(parseArguments(new Proxy({ list: new Proxy([1], {}) }, {})).text).toBe('{"list":[1]}');
 });
 
 const cycle = {};
@@ -24,9 +25,9 @@ test.each([['{"a":'], ['[1]'], ['5'], ['"text"'], [cycle], [{ n: 1n }], [() => {
 });
 
 test('spacing and key order make no difference', () => {
-  expect(parseArguments('{ "b": [1, {"d":1,"c":2}], "a": 1 }').canonical).toBe(
-    parseArguments({ a: 1, b: [1, { c: 2, d: 1 }] }).canonical,
-  );
+  const print = (given) => new Fingerprint('it', parseArguments(given)).value;
+  expect(print('{ "b": [1, {"d":1,"c":2}], "a": 1 }')).toBe(print({ a: 1, b: [1, { c: 2, d: 1 }] }));
+  expect(print({ a: 1, b: [1, { c: 1, d: 2 }] })).not.toBe(print({ a: 1, b: [1, { c: 2, d: 1 }] }));
 });
 
 test('the limits are 200 levels and 16 MiB of UTF-8', () => {

@@ -68,7 +68,8 @@ test('the windows are 250 ms and then 100 ms, and what throws later is a backgro
     hang: tool(never, { cancelGraceMs: 60_000 }),
     bad: tool(() => trigger.opened.then(() => JSON.parse('{'))),
   });
-  const guardrail = (_call, _result, { signal }) => (reviewing.open(signal), verdict.opened);
+  const guardrail = ({ name }, _result, { signal }) =>
+    name === 'ok' ? (reviewing.open(signal), verdict.opened) : undefined;
   const settled = vi.fn((error) => error);
   const batch = pool
     .run(named('ok', 'hang', 'bad'), { failFast: true, guardrails: { output: [guardrail] } })
@@ -124,4 +125,52 @@ test.each([
   release.open();
   await new Promise(setImmediate);
   expect(events.filter(({ type }) => type === 'background_error').map(({ severity }) => severity)).toEqual(reported);
+});
+
+test('a sibling that returned just before an escalation keeps its result', async () => {
+  const [first, second] = [gate(), gate()];
+  const { pool, seen } = makePool(
+    {
+      bad: tool(() => first.opened.then(() => Promise.reject(new Error('no')))),
+      paid: tool(() => second.opened.then(() => 'paid')),
+      broke: tool(() => second.opened.then(() => Promise.reject(new Error('too'))), { failFast: false }),
+    },
+    { failFast: true },
+  );
+  const guardrail = vi.fn();
+  const batch = rejection(pool.run(named('bad', 'paid', 'broke'), { guardrails: { output: [guardrail] } }));
+  await Promise.all([0, 1, 2].map((index) => seen({ type: 'started', index })));
+  await new Promise(setImmediate);
+  first.open();
+  // The signal is on its way, and the siblings end before it arrives.
+  await seen({ type: 'worker_signalled' });
+  second.open();
+  const { results, message } = await batch;
+  expect(results.map(({ content }) => content)).toEqual(['The tool failed: no', 'paid', 'The tool failed: too']);
+  expect([guardrail.mock.calls.length, message]).toEqual([3, 'The batch failed: bad: The tool failed: no']);
+});
+
+test('a BatchError names the tool that failed', async () => {
+  const { pool } = makePool({ ok, pay: throws(new FatalError('Signed out')) });
+  expect((await rejection(pool.run(named('ok', 'pay')))).message).toBe('The batch failed: pay: Signed out');
+  const guardrails = { input: [() => Promise.reject(new Error('Offline'))] };
+  expect((await rejection(pool.run(named('ok'), { guardrails }))).message).toBe('The batch failed: ok: Offline');
+});
+
+test('under failFast, a crash or a timeout starts no queued sibling', async () => {
+  const late = vi.fn();
+  const tools = (worker) => ({
+    crash: tool(() => (worker().crash(), never())),
+    slow: tool(never, { timeoutMs: 1 }),
+    late: tool(late),
+    ok,
+  });
+  const { pool, seen } = makePool(tools, { maxWorkers: 1, failFast: true });
+  for (const [round, name] of ['crash', 'slow'].entries()) {
+    await pool.run(named('ok'));
+    await seen({ type: 'worker_ready', worker: 2 + round });
+    expect(codes((await rejection(pool.run(named(name, 'late')))).results)[1]).toBe('cancelled');
+  }
+  await pool.run(named('ok'));
+  expect(late).not.toHaveBeenCalled();
 });

@@ -1,75 +1,57 @@
-import { isText } from '../shared/options.js';
-import type { Approvals } from './approvals.js';
-import { firstRejection } from './guardrails.js';
-import { refused, type Ending, type Refusal } from './results.js';
-import type { CallInfo, Policy, ToolResult } from '../shared/call.js';
+// Calling the application's hooks, which may throw, return nonsense or never return.
+import type { CallInfo, HookContext, Verdict } from '../shared/call.js';
+import { INTERRUPTED } from '../shared/cancel-scope.js';
+import { severityOf } from '../shared/errors.js';
+import { check, type Rule } from '../shared/options.js';
+import { unpack, type Validated } from '../shared/protocol.js';
+import type { Call } from './call.js';
+import type { Ending } from './endings.js';
 
-/** One round of hooks over one call. */
-export class Hooks {
-  /** What the call ends as if the hook now running throws. */
-  stage: Refusal = 'not_approved';
-  /** Or else, the failure that `formatError` is describing. */
-  formatting?: Ending;
-  readonly #controller = new AbortController();
-  readonly #policy: Policy;
-  readonly #call: CallInfo;
+/** Unwinds a call whose hook threw. */
+export class HookFailed {
+  /** What the call ends as. It holds nothing that the hook was there to judge. */
+  readonly ending: Ending;
 
-  constructor(policy: Policy, call: CallInfo) {
-    this.#policy = policy;
-    this.#call = call;
+  constructor(ending: Ending) {
+    this.ending = ending;
   }
+}
 
-  get signal(): AbortSignal {
-    return this.#controller.signal;
-  }
+/** A call as one hook sees it. Each gets its own copy of the arguments, so that what was approved is what runs. */
+export function infoOf({ identity }: Call, args: Validated): CallInfo {
+  return { ...identity, arguments: unpack(args) as CallInfo['arguments'] };
+}
 
-  withdraw(): void {
-    // Abort listeners are the application's code, which must not run in the middle of a cancel.
-    queueMicrotask(() => this.#controller.abort());
-  }
+/** Waits for a hook unless the call is cancelled. One that throws is a fault, and ends the call as `ifThrown`. */
+export async function consult<Value>(
+  call: Call,
+  ifThrown: Ending,
+  hook: (context: HookContext) => Value | Promise<Value>,
+): Promise<Value> {
+  const { scope, group } = call;
+  scope.throwIfCancelled();
 
-  /** Approval, then input guardrails. Gives nothing if the call may run. */
-  async admit(approvals: Approvals | undefined): Promise<Ending | 'defer' | undefined> {
-    const { signal } = this;
-    await Promise.resolve();
-    signal.throwIfAborted();
-    const approval = await approvals?.ask(this.#copy(), this.#policy.approve, signal);
-    if (approval?.decision === 'defer') return 'defer';
-    if (approval?.decision === 'reject') {
-      const ending = refused('not_approved', approval.message);
-      return isText(approval.message) ? ending : this.format(ending);
+  async function ask(): Promise<Value> {
+    try {
+      return await hook({ signal: scope.signal });
+    } catch (cause) {
+      const isOutputHook = ifThrown.error?.code === 'output_guardrail';
+      const source = scope.isCancelled ? 'cancelled_teardown' : isOutputHook ? 'post_invoke' : 'direct';
+      group.onFault(call, { source, severity: severityOf(cause), cause, thrownBy: 'hook' });
+      throw source === 'cancelled_teardown' ? INTERRUPTED : new HookFailed(ifThrown);
     }
-    this.stage = 'input_guardrail';
-    const guardrails = this.#policy.guardrails?.input;
-    const message = await firstRejection(guardrails, (guardrail) => guardrail(this.#copy(), { signal }), signal);
-    if (message !== undefined) return refused('input_guardrail', message);
   }
+  return scope.wait(ask());
+}
 
-  async format(ending: Ending): Promise<Ending> {
-    const { signal } = this;
-    this.formatting = ending;
-    await Promise.resolve();
-    signal.throwIfAborted();
-    const text = ending.error && (await this.#policy.formatError?.({ ...ending.error }, this.#copy(), { signal }));
-    this.formatting = undefined;
-    return isText(text) ? { ...ending, content: text } : ending;
-  }
+const VERDICT: Rule = [
+  'nothing or { reject: message }',
+  (verdict) => typeof (verdict as { reject?: unknown }).reject === 'string',
+];
 
-  /** Gives nothing if the result may go out. */
-  async guard(result: ToolResult): Promise<Ending | undefined> {
-    const { signal } = this;
-    this.stage = 'output_guardrail';
-    const guardrails = this.#policy.guardrails?.output;
-    const message = await firstRejection(
-      guardrails,
-      (guardrail) => guardrail(this.#copy(), result, { signal }),
-      signal,
-    );
-    if (message !== undefined) return refused('output_guardrail', message);
-  }
-
-  /** Each hook gets its own, so that what was approved is what runs. */
-  #copy(): CallInfo {
-    return structuredClone(this.#call);
-  }
+/** The message of a guardrail's rejection. Nonsense throws: it never allows. */
+export function rejectionIn(verdict: Verdict): string | undefined {
+  if (verdict === undefined || verdict === null) return undefined;
+  check("a guardrail's verdict", verdict, VERDICT);
+  return verdict.reject;
 }

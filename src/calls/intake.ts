@@ -1,35 +1,45 @@
+import type { ToolCall, ToolResult } from '../shared/call.js';
 import type { ToolError } from '../shared/errors.js';
 import { isText } from '../shared/options.js';
 import { parseArguments, type Arguments } from './arguments.js';
-import { fingerprint, FINGERPRINT_PREFIX } from '../shared/ids.js';
-import type { ToolCall, ToolResult } from '../shared/call.js';
+import { Fingerprint, FINGERPRINT_PREFIX } from './fingerprint.js';
 
-/** A call once read, before it has a place in a batch. */
-export interface Intake extends Omit<Arguments, 'canonical'> {
+/** A model's call once it is read, before it has a place in a batch. */
+export interface Intake extends Arguments {
   name: string;
   providerCallId?: string;
-  fingerprint?: string;
+  fingerprint: Fingerprint;
+  /** The call as it was given. A stream may yet mark it as `incomplete`. */
+  given: Partial<ToolCall>;
 }
 
-export const INCOMPLETE: ToolError = {
+const INCOMPLETE: ToolError = {
   code: 'incomplete_call',
   message: 'The call was cut off. Send it again, shorter if you can.',
 };
+const NOT_READ: ToolError = { code: 'invalid_arguments', message: "Read the reply with a format's calls()." };
 
-export function readCall(given: ToolCall | null | undefined): Intake {
-  const call: Partial<ToolCall> & { call_id?: unknown; input?: unknown; args?: unknown } = given ?? {};
-  const name = typeof call.name === 'string' ? call.name : '';
-  const { json, value, canonical, problem } = parseArguments(call.arguments);
-  const intake: Intake = { name, json, value, problem, fingerprint: fingerprint(`${name}\n${canonical}`) };
-  if (isText(call.id)) intake.providerCallId = call.id;
+export function readCall(call: ToolCall | null | undefined): Intake {
+  const given: Partial<ToolCall> & { call_id?: unknown; input?: unknown; args?: unknown } = call ?? {};
+  const name = typeof given.name === 'string' ? given.name : '';
+  const args = parseArguments(given.arguments);
   // A provider's own call passes for a `ToolCall`. One from OpenAI Responses would run under its item's id, and one
   // from Anthropic or Gemini without its arguments.
-  if (call.call_id || (!call.arguments && (call.input || call.args))) {
-    intake.problem = { code: 'invalid_arguments', message: "Read the reply with a format's calls()." };
-  }
-  if (call.incomplete) intake.problem = INCOMPLETE;
-  return intake;
+  const isRaw = given.call_id || (!given.arguments && (given.input || given.args));
+  return {
+    name,
+    text: args.text,
+    value: args.value,
+    problem: isRaw ? NOT_READ : args.problem,
+    providerCallId: isText(given.id) ? given.id : undefined,
+    fingerprint: new Fingerprint(name, args),
+    given,
+  };
 }
+
+/** What keeps the call from running, whichever tool it is for. */
+export const problemOf = ({ given, problem }: Intake): ToolError | undefined =>
+  given.incomplete ? INCOMPLETE : problem;
 
 function mismatch(call: Intake, saved: ToolResult, earlierIds: Set<string>): string | undefined {
   const isResult =
@@ -43,7 +53,7 @@ function mismatch(call: Intake, saved: ToolResult, earlierIds: Set<string>): str
   for (const field of ['name', 'providerCallId'] as const) {
     if ((saved[field] ?? undefined) !== call[field]) return `has ${field} ${saved[field]}, its call ${call[field]}`;
   }
-  if (saved.fingerprint !== call.fingerprint) return `is for other arguments to ${call.name}`;
+  if (saved.fingerprint !== call.fingerprint.value) return `is for other arguments to ${call.name}`;
 }
 
 /** Throws unless each saved result belongs to the call at its position. */

@@ -1,28 +1,22 @@
-import { COUNT, DURATION, FLAG, FUNCTION, GRACE, isObject, OBJECT, type Rule } from '../shared/options.js';
-
-function isCloneable(value: unknown): boolean {
-  try {
-    structuredClone(value);
-    return true;
-  } catch {
-    return false;
-  }
-}
+// Each entry point checks the options that it uses, and no others.
+import { seal } from '../shared/clone.js';
+import { describeThrown } from '../shared/errors.js';
+import { checkOptions, COUNT, DURATION, FLAG, FUNCTION, GRACE, isObject, OBJECT } from '../shared/options.js';
+import type { Rule } from '../shared/options.js';
 
 const isHookList = ([name, list]: [string, unknown]): boolean =>
   list === undefined || (/^(in|out)put$/.test(name) && Array.isArray(list) && list.every(FUNCTION[1]));
 const LIST: Rule = ['an array', Array.isArray];
 
-/** For the options of `createToolPool`, `run` and `call`. */
-export const OPTION_RULES: Record<string, Rule> = {
-  worker: FUNCTION,
-  maxWorkers: COUNT,
+const FOR_ANY_CALL: Record<string, Rule> = {
+  signal: ['an AbortSignal', (value) => 'aborted' in Object(value)],
   timeoutMs: DURATION,
   cancelGraceMs: GRACE,
-  startTimeoutMs: DURATION,
   maxOutputChars: COUNT,
-  pageTools: OBJECT,
-  app: ['something that structuredClone() takes', isCloneable],
+};
+
+const FOR_A_MODEL: Record<string, Rule> = {
+  ...FOR_ANY_CALL,
   approve: FUNCTION,
   guardrails: [
     '{ input, output }, each a list of functions',
@@ -30,11 +24,25 @@ export const OPTION_RULES: Record<string, Rule> = {
   ],
   failFast: FLAG,
   formatError: FUNCTION,
-  signal: ['an AbortSignal', (value) => 'aborted' in Object(value)],
   sequential: FLAG,
-  previous: LIST,
-  transfer: LIST,
 };
+
+const RULES = {
+  pool: { ...FOR_A_MODEL, worker: FUNCTION, maxWorkers: COUNT, startTimeoutMs: DURATION, pageTools: OBJECT },
+  run: { ...FOR_A_MODEL, previous: LIST },
+  call: { ...FOR_ANY_CALL, transfer: LIST },
+};
+
+export function checkOptionsOf(entry: keyof typeof RULES, options: { app?: unknown }): void {
+  checkOptions(options, RULES[entry]);
+  if (options.app === undefined) return;
+  try {
+    seal({ value: options.app, transfer: [] });
+  } catch (cause) {
+    const { message } = describeThrown(cause, 200);
+    throw new TypeError(`Expected app to be something that structuredClone() takes. ${message}`, { cause });
+  }
+}
 
 export const CALLS: Rule = [
   'an iterable or async iterable of calls',

@@ -1,4 +1,4 @@
-export { transfer } from 'comlink';
+export { transfer } from '../shared/clone.js';
 export { FatalError } from '../shared/errors.js';
 export { output, type ToolImage, type ToolOutput } from '../shared/output.js';
 export { defineTool, type Tool, type ToolContext } from '../shared/tool.js';

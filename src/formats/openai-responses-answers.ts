@@ -1,4 +1,4 @@
-import { LANE_RESET } from '../calls/results.js';
+import { LANE_RESET } from '../shared/wording.js';
 import type { ToolResult } from '../shared/call.js';
 import { isObject } from '../shared/options.js';
 import { cut } from '../shared/text.js';

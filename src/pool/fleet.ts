@@ -1,6 +1,8 @@
 import { toError, type Thrown } from '../shared/errors.js';
+import type { EndReason, WorkerEvent } from '../shared/events.js';
 import type { ToolSpec } from '../shared/protocol.js';
-import { PoolWorker, type EndReason, type WorkerEvent, type WorkerPhase } from './worker.js';
+import type { HostOptions } from './host.js';
+import { PoolWorker, type WorkerPhase } from './worker.js';
 
 const IDLE_MS = 30_000;
 // Starting a worker competes with the call that was just sent, so the spare comes a little later.
@@ -8,65 +10,70 @@ const SPARE_DELAY_MS = 25;
 const FIRST_BACKOFF_MS = 50;
 const MAX_BACKOFF_MS = 1_000;
 
-export interface FleetOptions {
-  worker: () => Worker;
+export interface FleetOptions extends HostOptions {
+  make(): Worker;
   maxWorkers: number;
-  startTimeoutMs: number;
-  emit: (event: WorkerEvent) => void;
-}
-
-interface FleetOwner {
-  onChange(): void;
-  onTools(tools: ToolSpec[]): void;
+  emit(event: WorkerEvent): void;
+  onTools(tools: Map<string, ToolSpec>): void;
   /** A start failed, and no worker is left to serve what waits. */
   onUnavailable(error: Error): void;
 }
 
+type Chore = 'backoff' | 'spare' | 'retire';
+
+const isInUse = (worker: PoolWorker): boolean => worker.phase === 'busy' && worker.holders > 0;
+/** Still running something that no call is waiting for: a job that was told to stop, or a cancelled call's `setup`. */
+const isAbandoned = (worker: PoolWorker): boolean =>
+  worker.phase === 'stopping' || (worker.phase === 'busy' && worker.holders === 0);
+
 /** Keeps the right number of workers alive: starts them, backs off, keeps the spare and retires the rest. */
 export class Fleet {
-  /** Those that no lane has taken, oldest first. */
-  readonly #general = new Set<PoolWorker>();
   readonly #all = new Set<PoolWorker>();
-  readonly #timers = new Map<'backoff' | 'spare' | 'retire', ReturnType<typeof setTimeout>>();
+  /** Those that no lane has taken, oldest first. */
+  #general: PoolWorker[] = [];
+  readonly #scheduled = new Set<Chore>();
   readonly #options: FleetOptions;
-  readonly #owner: FleetOwner;
   #started = 0;
+  /** Failed starts in a row. */
   #failures = 0;
 
-  constructor(options: FleetOptions, owner: FleetOwner) {
+  constructor(options: FleetOptions) {
     this.#options = options;
-    this.#owner = owner;
   }
 
-  general(...phases: WorkerPhase[]): PoolWorker[] {
-    const found: PoolWorker[] = [];
-    for (const worker of this.#general) if (phases.includes(worker.phase as WorkerPhase)) found.push(worker);
-    return found;
+  /** The workers that count toward `maxWorkers`. */
+  inUse(): PoolWorker[] {
+    return this.#general.filter(isInUse);
   }
 
-  /** Gives a lane the newest idle worker, which has the least history. */
-  pin(memory: Map<string, unknown>): PoolWorker | undefined {
-    const worker = this.general('idle').pop();
-    if (worker) this.#general.delete(worker);
-    worker?.remember(memory);
-    return worker;
+  /** A worker that no call holds: one where the tool is set up, or else the oldest, so that the others can retire. */
+  findFree(tool: ToolSpec): PoolWorker | undefined {
+    const free = this.#freeFor(tool);
+    return free.find((worker) => worker.hasSetUp(tool)) ?? free[0];
   }
 
-  /** Makes sure that `wanted` workers are on their way, and trims what is too many. */
+  /** Gives a lane the newest free worker for good, since that has the least history. */
+  pin(tool: ToolSpec): PoolWorker | undefined {
+    const pinned = this.#freeFor(tool).at(-1);
+    this.#general = this.#general.filter((worker) => worker !== pinned);
+    return pinned;
+  }
+
+  /** Makes sure that `wanted` workers are on their way, and ends those that are too many. */
   adjust(wanted: number): void {
     const { maxWorkers } = this.#options;
-    const stopping = this.general('stopping').sort((a, b) => b.since - a.since);
-    for (const worker of stopping.slice(maxWorkers)) worker.kill();
+    const abandoned = this.#general.filter(isAbandoned).sort((a, b) => b.since - a.since);
+    for (const worker of abandoned.slice(maxWorkers)) worker.kill();
 
-    for (let coming = this.general('starting').length; coming < wanted && this.#mayStart(); coming++) this.#start();
+    for (let coming = this.#in('starting').length; coming < wanted && this.#mayStart(); coming++) this.#start();
 
-    const idle = this.general('idle');
-    const room = Math.max(maxWorkers - this.general('busy').length, 0) + 1;
-    for (const worker of idle.slice(room)) worker.end('retired');
-    if (idle.length > 1) this.#later('retire', IDLE_MS, () => this.#retire());
+    const idle = this.#in('idle');
+    const roomWithSpare = Math.max(maxWorkers - this.inUse().length, 0) + 1;
+    for (const worker of idle.slice(roomWithSpare)) worker.end('retired');
+    if (idle.length > 1) this.#schedule('retire', IDLE_MS, () => this.#retire());
 
-    if (!this.#failures && this.#lacksSpare()) {
-      this.#later('spare', SPARE_DELAY_MS, () => {
+    if (this.#failures === 0 && this.#lacksSpare()) {
+      this.#schedule('spare', SPARE_DELAY_MS, () => {
         while (this.#mayStart() && this.#lacksSpare()) this.#start();
       });
     }
@@ -80,66 +87,72 @@ export class Fleet {
 
   dispose(): void {
     for (const worker of this.#all) worker.end('disposed');
-    for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 
-  /** One worker for the next call, or those that are busy, and one more. */
+  #in(...phases: PoolWorker['phase'][]): PoolWorker[] {
+    return this.#general.filter((worker) => phases.includes(worker.phase));
+  }
+
+  #freeFor(tool: ToolSpec): PoolWorker[] {
+    for (const worker of this.#in('idle')) if (!worker.serves(tool)) worker.end('retired');
+    return this.#in('idle', 'busy').filter((worker) => worker.holders === 0 && worker.isFreeFor(tool));
+  }
+
+  /** The spare is one more than the workers at work. While none is, the next call needs one as well. */
   #lacksSpare(): boolean {
-    const free = this.general('starting', 'idle').length;
-    return this.#started > 0 && free < (this.general('busy').length || this.#all.size > this.#general.size ? 1 : 2);
+    const isAnyAtWork = this.inUse().length > 0 || this.#all.size > this.#general.length;
+    return this.#started > 0 && this.#in('starting', 'idle').length < (isAnyAtWork ? 1 : 2);
   }
 
   /** After a failure, one try at a time. */
   #mayStart(): boolean {
-    return !this.#failures || (!this.#timers.has('backoff') && !this.general('starting').length);
+    return this.#failures === 0 || (!this.#scheduled.has('backoff') && this.#in('starting').length === 0);
   }
 
   #start(): void {
-    const { worker: make, startTimeoutMs, emit } = this.#options;
     const worker = new PoolWorker(++this.#started, {
-      make,
-      startTimeoutMs,
-      emit,
+      ...this.#options,
       onReady: (tools) => {
         this.#failures = 0;
-        this.#owner.onTools(tools);
-        this.#owner.onChange();
+        this.#options.onTools(tools);
+        this.#options.onChange();
       },
       onEnded: (ended, reason, error) => this.#forget(ended, reason, error),
     });
-    this.#general.add(worker);
+    this.#general.push(worker);
     this.#all.add(worker);
-    worker.start();
+    worker.launch();
   }
 
-  #forget(worker: PoolWorker, reason: EndReason, error: Thrown = { message: 'It closed itself' }): void {
-    this.#general.delete(worker);
-    this.#all.delete(worker);
-    if (reason === 'retired' || reason === 'disposed') return;
+  #forget(ended: PoolWorker, reason: EndReason, error: Thrown = { message: 'It closed itself' }): void {
+    const { onChange, onUnavailable } = this.#options;
+    this.#general = this.#general.filter((worker) => worker !== ended);
+    this.#all.delete(ended);
     // One that closes before any call would otherwise be replaced for ever.
-    if (reason === 'start_failed' || (reason === 'crashed' && !worker.used)) {
-      const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
-      this.#later('backoff', backoff, () => this.#owner.onChange());
-      if (!this.general('starting', 'idle', 'busy').length) {
-        this.#owner.onUnavailable(new Error(`No worker could start. ${error.message}`, { cause: toError(error) }));
+    if (reason === 'start_failed' || (reason === 'crashed' && !ended.lastTool)) {
+      this.#schedule('backoff', Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS), onChange);
+      if (this.#in('starting', 'idle', 'busy').length === 0) {
+        onUnavailable(new Error(`No worker could start. ${error.message}`, { cause: toError(error) }));
       }
     }
-    this.#owner.onChange();
+    // A call that held the worker first decides whether its loss ends the batch, and then makes room itself.
+    if (ended.holders === 0 && reason !== 'retired') onChange();
   }
 
   #retire(): void {
-    const extra = this.general('idle').slice(1);
-    const kept = extra.filter((worker) => performance.now() - worker.since < IDLE_MS);
-    for (const worker of extra) if (!kept.includes(worker)) worker.end('retired');
-    if (kept.length) this.#later('retire', IDLE_MS, () => this.#retire());
+    const now = this.#options.clock.now();
+    for (const worker of this.#in('idle').slice(1)) {
+      if (now - worker.since >= IDLE_MS) worker.end('retired');
+      else this.#schedule('retire', IDLE_MS, () => this.#retire());
+    }
   }
 
-  #later(name: 'backoff' | 'spare' | 'retire', ms: number, work: () => void): void {
-    if (this.#timers.has(name)) return;
-    const timer = setTimeout(() => {
-      this.#timers.delete(name);
+  #schedule(chore: Chore, ms: number, work: () => void): void {
+    if (this.#scheduled.has(chore)) return;
+    this.#scheduled.add(chore);
+    this.#options.clock.after(ms, () => {
+      this.#scheduled.delete(chore);
       work();
-    }, ms);
-    this.#timers.set(name, timer);
+    });
   }
 }

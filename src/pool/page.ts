@@ -1,40 +1,41 @@
-import { describeTools } from '../runtime/describe.js';
-import { Host } from '../runtime/host.js';
-import type { StopReason, ToolSpec } from '../shared/protocol.js';
+import { Runner } from '../runtime/runner.js';
+import type { StopReason } from '../shared/protocol.js';
 import type { Tools } from '../shared/tool.js';
-import type { Place, Task } from './task.js';
+import { Host, type HostOptions } from './host.js';
+import type { Task } from './task.js';
 
 /** Runs page tools under a worker's rules. Nothing can kill them, so one that outstays its grace is abandoned. */
-export class Page implements Place {
-  readonly tools: Map<string, ToolSpec>;
-  readonly #host: Host;
-  readonly #tasks = new Map<number, Task>();
+export class PageHost extends Host {
+  readonly id = undefined;
+  readonly #runner: Runner;
 
-  constructor(tools: Tools) {
-    this.tools = new Map(describeTools(tools).map((tool) => [tool.name, tool]));
-    this.#host = new Host(tools, { notify: (notice) => this.#tasks.get(notice.key)?.hear(notice) });
+  constructor(tools: Tools, options: HostOptions) {
+    super(options);
+    this.#runner = new Runner(tools, {
+      notify: (notice) => this.hear(notice),
+      probeFor: ({ id }) => {
+        const task = this.tasks.get(id)!;
+        return () => task.mustStop;
+      },
+    });
   }
 
-  async run(task: Task): Promise<void> {
-    const { job, args } = task.request;
-    // Tool code must not run in the middle of a dispatch.
-    await Promise.resolve();
-    if (task.phase === 'stopping' || task.phase === 'ended') return task.end();
-    this.#tasks.set(job.key, task);
-    const outcome = await this.#host.run(job, args);
-    this.#tasks.delete(job.key);
-    task.finish(outcome);
+  signal({ job }: Task, reason: StopReason, graceMs: number): void {
+    // The tool's abort listeners are the application's code, which must not run inside a cancel.
+    queueMicrotask(() => this.#runner.stop(job.id, reason, graceMs));
   }
 
-  signal(task: Task, reason: StopReason, graceMs: number): void {
-    // Nor its abort listeners in the middle of a cancel.
-    queueMicrotask(() => this.#host.cancel(task.request.job.key, reason, graceMs));
+  kill({ job }: Task): void {
+    this.finish(job.id, { status: 'stopped' });
+    // After the signal, which with no grace period is still on its way.
+    queueMicrotask(() => this.#runner.running.delete(job.id));
   }
 
-  kill(task: Task): void {
-    const { key } = task.request.job;
-    this.#tasks.delete(key);
-    queueMicrotask(() => this.#host.running.delete(key));
-    task.end();
+  protected send(task: Task): void {
+    const { job } = task;
+    // As in a worker, the tool starts only once its call has finished sending it.
+    queueMicrotask(async () => {
+      this.finish(job.id, task.phase === 'running' ? await this.#runner.run(job) : { status: 'stopped' });
+    });
   }
 }

@@ -1,147 +1,123 @@
-import type { ErrorCode } from '../shared/errors.js';
-import type { CallNotice, Job, Outcome, StopReason, ToolSpec } from '../shared/protocol.js';
-import { deadline, type Deadlines } from './timing.js';
+import { withResolvers } from '../shared/async.js';
+import type { ToolError } from '../shared/errors.js';
+import { failure, type Failed, type Job, type Outcome, type Returned, type StopReason } from '../shared/protocol.js';
+import { CANCELLED } from '../shared/wording.js';
+import type { Clock } from './clock.js';
 
-/** Where a task runs: a worker, or the page. */
-export interface Place {
-  /** Absent on the page. */
-  readonly id?: number;
+/** Who a job is for. */
+export interface Client {
+  /** The key of the call, for events. */
+  key: number;
+  /** From the signal to the kill. */
+  graceMs: number;
+  onProgress?(value: unknown): void;
+  /** The tool threw after it was told to stop, or after its outcome was given. */
+  onLateFailure?(failed: Failed): void;
+}
+
+/** What a task needs of the place where its job runs. */
+export interface Controls {
   signal(task: Task, reason: StopReason, graceMs: number): void;
   /** Must end the task. */
   kill(task: Task): void;
 }
 
-export interface TaskRequest {
-  job: Job;
-  /** The arguments of a job that wants its `value`. */
-  args?: unknown;
-  tool: ToolSpec;
-  graceMs: number;
-  /** Once this has aborted the task does not start, even if its owner has not yet heard. */
-  signal?: AbortSignal;
-  onStart?(worker: number | undefined): void;
-  onProgress?(value: unknown): void;
-  /** The first outcome. Not called after `stop`. */
-  onOutcome(outcome: Outcome): void;
-  /** How the tool really ended, after it was stopped. */
-  onLate?(outcome: Outcome): void;
-  /** The tool has returned, or was killed, or will never start. */
-  onEnd?(): void;
+type State =
+  | { phase: 'running'; due: number; disarm(): void }
+  | { phase: 'stopping'; reason: StopReason; disarm(): void }
+  | { phase: 'ended' };
+
+function timeoutOf({ kind, timeoutMs }: Job): ToolError {
+  if (kind === 'setup') return { code: 'tool_error', message: `Its setup did not finish within ${timeoutMs} ms.` };
+  const message = `The call timed out after ${timeoutMs} ms and was stopped. Ask for less work at once.`;
+  return { code: 'timeout', message };
 }
 
-type TaskState =
-  { phase: 'queued' | 'ended' } | { phase: 'setting_up' | 'running' | 'stopping'; place: Place; disarm?: () => void };
-
-/** One job's life: queued → setting_up → running → stopping → ended, skipping what does not apply. */
+/** A job that was sent, as the page sees it: running → stopping → ended. It owns the job's timeout and its kill. */
 export class Task {
-  readonly request: TaskRequest;
-  /** Its lane lost a worker since the last answer. */
-  afterReset = false;
-  /** True from before `onStart`: a tool starts after its setup without waiting for the page to hear of it. */
-  mayHaveRun = false;
-  readonly #deadlines: Deadlines;
-  readonly #onChange: () => void;
-  #state: TaskState = { phase: 'queued' };
-  #probeUrl?: string;
+  readonly job: Job;
+  readonly client: Client;
+  readonly #controls: Controls;
+  readonly #clock: Clock;
+  readonly #outcome = withResolvers<Returned | Failed>();
+  readonly #ended = withResolvers();
+  #hasOutcome = false;
+  #state: State;
 
-  /** `onChange` hears when the task gives up its slot: on being stopped, and on ending. */
-  constructor(request: TaskRequest, deadlines: Deadlines, onChange: () => void) {
-    this.request = request;
-    this.#deadlines = deadlines;
-    this.#onChange = onChange;
+  constructor(job: Job, client: Client, controls: Controls, clock: Clock) {
+    this.job = job;
+    this.client = client;
+    this.#controls = controls;
+    this.#clock = clock;
+    const disarm = clock.after(job.timeoutMs, () => this.stop('timeout'));
+    this.#state = { phase: 'running', due: clock.now() + job.timeoutMs, disarm };
   }
 
-  get phase(): TaskState['phase'] {
+  /** The tool's own outcome, or the timeout, cancel or lost worker that came first. */
+  get outcome(): Promise<Returned | Failed> {
+    return this.#outcome.promise;
+  }
+
+  /** Resolves when the tool has really ended, or was killed. */
+  get ended(): Promise<void> {
+    return this.#ended.promise;
+  }
+
+  get phase(): State['phase'] {
     return this.#state.phase;
   }
 
-  assign(place: Place, startTimeoutMs: number): void {
-    const { tool, job } = this.request;
-    this.mayHaveRun = job.wants !== 'check';
-    if (!tool.hasSetup || job.wants === 'check') return this.#begin(place);
-    const expire = (): void => this.#expire('tool_error', `Its setup did not finish within ${startTimeoutMs} ms.`);
-    this.#enter({ phase: 'setting_up', place, disarm: deadline(startTimeoutMs, expire) });
-  }
-
-  hear(notice: CallNotice): void {
+  /** Why the tool should not be running, even if the clock has not rung yet. */
+  get mustStop(): StopReason | undefined {
     const state = this.#state;
-    if (notice.toolpool === 'probe') {
-      this.#probeUrl = notice.url;
-      if (state.phase === 'stopping') this.#revokeProbe();
-    } else if (notice.toolpool === 'progress') {
-      if (state.phase === 'running') this.request.onProgress?.(notice.value);
-    } else if (state.phase === 'setting_up') {
-      this.#begin(state.place);
-    }
+    if (state.phase === 'running') return this.#clock.now() > state.due ? 'timeout' : undefined;
+    return state.phase === 'stopping' ? state.reason : 'cancelled';
   }
 
-  /** Signals the tool, and kills it if it has not ended after the grace period. */
-  stop(reason: StopReason, maxGraceMs = Infinity): void {
-    const state = this.#state;
-    if (state.phase === 'queued') return this.end();
-    if (state.phase !== 'running' && state.phase !== 'setting_up') return;
-    const { place } = state;
-    const graceMs = Math.min(this.request.graceMs, maxGraceMs);
-    this.#enter({ phase: 'stopping', place, disarm: deadline(graceMs, () => place.kill(this)) });
-    this.#revokeProbe();
-    place.signal(this, reason, graceMs);
-    this.#onChange();
+  /** Gives the outcome now, signals the tool, and kills it if it has not ended after the grace period. */
+  stop(reason: StopReason): void {
+    this.#settle(failure(reason === 'timeout' ? timeoutOf(this.job) : CANCELLED));
+    this.#signal(reason, this.client.graceMs);
   }
 
-  /** The tool has ended with this outcome. */
+  /** Stops the tool within `ms`, but waits for its outcome: it may have finished before it hears of this. */
+  drain(ms: number): void {
+    this.#signal('cancelled', Math.min(this.client.graceMs, ms));
+  }
+
+  /** The tool has ended. */
   finish(outcome: Outcome): void {
-    const live = this.#isLive();
-    // Signalled, yet not by the page: the tool saw its own deadline pass first.
-    if (live && outcome.signalled) this.#report('timeout', this.#timeoutMessage());
-    if (live && !outcome.signalled) this.request.onOutcome(outcome);
-    else this.request.onLate?.(outcome);
-    this.end();
+    if (outcome.status === 'stopped') {
+      if (outcome.thrown) this.client.onLateFailure?.(outcome.thrown);
+      // If the page did not stop it, the tool saw its own deadline pass.
+      return this.lose(timeoutOf(this.job));
+    }
+    if (this.#hasOutcome && outcome.status === 'failed') this.client.onLateFailure?.(outcome);
+    this.#settle(outcome);
+    this.#end();
   }
 
-  /** Its worker is gone, or never came. */
-  fail(code: ErrorCode, message: string): void {
-    if (this.#isLive()) this.#report(code, message);
-    this.end();
+  /** The tool will give no outcome. `error` is the reason, unless the task had been told to stop. */
+  lose(error: ToolError): void {
+    this.#settle(failure(this.phase === 'running' ? error : CANCELLED));
+    this.#end();
   }
 
-  end(): void {
-    if (this.phase === 'ended') return;
-    this.#enter({ phase: 'ended' });
-    this.#revokeProbe();
-    this.#onChange();
-    this.request.onEnd?.();
+  #signal(reason: StopReason, graceMs: number): void {
+    if (this.#state.phase !== 'running') return;
+    this.#state.disarm();
+    this.#state = { phase: 'stopping', reason, disarm: this.#clock.after(graceMs, () => this.#controls.kill(this)) };
+    this.#controls.signal(this, reason, graceMs);
   }
 
-  #isLive(): boolean {
-    return this.phase !== 'stopping' && this.phase !== 'ended';
+  #settle(outcome: Returned | Failed): void {
+    this.#hasOutcome = true;
+    this.#outcome.resolve(outcome);
   }
 
-  #begin(place: Place): void {
-    const expire = (): void => this.#expire('timeout', this.#timeoutMessage());
-    this.#enter({ phase: 'running', place, disarm: this.#deadlines.add(this.request.job.timeoutMs, expire) });
-    this.request.onStart?.(place.id);
-  }
-
-  #timeoutMessage(): string {
-    return `The call timed out after ${this.request.job.timeoutMs} ms and was stopped. Ask for less work at once.`;
-  }
-
-  #expire(code: ErrorCode, message: string): void {
-    this.stop('timeout');
-    this.#report(code, message);
-  }
-
-  #report(code: ErrorCode, message: string): void {
-    this.request.onOutcome({ key: this.request.job.key, error: { code, message } });
-  }
-
-  #enter(state: TaskState): void {
-    if ('disarm' in this.#state) this.#state.disarm?.();
-    this.#state = state;
-  }
-
-  #revokeProbe(): void {
-    if (this.#probeUrl) URL.revokeObjectURL(this.#probeUrl);
-    this.#probeUrl = undefined;
+  #end(): void {
+    if (this.#state.phase !== 'ended') this.#state.disarm();
+    this.#state = { phase: 'ended' };
+    this.#ended.resolve();
   }
 }

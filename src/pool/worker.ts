@@ -1,79 +1,89 @@
-import { wrap, type Remote } from 'comlink';
-import { describeThrown, type Thrown } from '../shared/errors.js';
-import { applyChanges } from '../shared/memory.js';
-import type { Notice, Outcome, StopReason, ToolSpec, WorkerApi } from '../shared/protocol.js';
-import type { Place, Task } from './task.js';
-import { deadline } from './timing.js';
-
-export type EndReason = 'killed' | 'crashed' | 'start_failed' | 'retired' | 'disposed';
-
-export type WorkerEvent = { worker: number } & (
-  | { type: 'worker_starting' | 'worker_ready' }
-  /** `worker_signalled`: a call there was told to stop. `worker_recovered`: every such call has, so there is no kill. */
-  | { type: 'worker_signalled'; key: number }
-  | { type: 'worker_recovered' }
-  /** An uncaught error or rejection that belongs to no call. */
-  | { type: 'worker_error'; error: Thrown }
-  | { type: 'worker_ended'; reason: EndReason; error?: Thrown }
-);
+import { describeThrown, type Thrown, type ToolError } from '../shared/errors.js';
+import type { EndReason, WorkerEvent } from '../shared/events.js';
+import type { Notice, Outcome, StopReason, ToolSpec } from '../shared/protocol.js';
+import { byName, hasSameRules } from './catalog.js';
+import { Connection, revokeFlags } from './connection.js';
+import { Host, type HostOptions } from './host.js';
+import type { Task } from './task.js';
 
 export type WorkerPhase = 'starting' | 'idle' | 'busy' | 'stopping';
 
-export interface WorkerOwner {
+export interface WorkerOptions extends HostOptions {
   make(): Worker;
-  startTimeoutMs: number;
   emit(event: WorkerEvent): void;
-  onReady(tools: ToolSpec[]): void;
+  onReady(tools: Map<string, ToolSpec>): void;
   onEnded(worker: PoolWorker, reason: EndReason, error?: Thrown): void;
 }
 
-type Api = Pick<Remote<WorkerApi>, keyof WorkerApi>;
+type State =
+  | { phase: 'new' | 'ended' }
+  | { phase: 'starting'; worker: Worker; disarm(): void }
+  | { phase: 'serving'; worker: Worker; connection: Connection; tools: Map<string, ToolSpec> };
 
-type WorkerState =
-  | { phase: 'starting'; worker?: Worker; disarm?: () => void }
-  | { phase: 'serving'; worker: Worker; api: Api }
-  | { phase: 'ended' };
+const CRASHED: ToolError = {
+  code: 'worker_crashed',
+  message: 'The worker that ran the call crashed or closed itself.',
+};
+const LOST: ToolError = { code: 'worker_lost', message: 'The call shared a worker with one that had to be killed.' };
 
-/** One worker's life: starting → idle ⇄ busy ⇄ stopping → ended. The middle three follow from its tasks. */
-export class PoolWorker implements Place {
+/** One worker's life: starting → idle ⇄ busy ⇄ stopping → ended. The middle three follow from its calls and jobs. */
+export class PoolWorker extends Host {
   readonly id: number;
-  readonly tasks = new Map<number, Task>();
-  /** The tool whose calls may join those running here. */
-  sharedBy?: ToolSpec;
   /** When it last became idle or stopping. */
-  since = performance.now();
-  used = false;
-  readonly #owner: WorkerOwner;
-  readonly #stopping = new Set<Task>();
-  #memory?: Map<string, unknown>;
-  #state: WorkerState = { phase: 'starting' };
+  since = 0;
+  /** The tool of the last call that held it. */
+  lastTool?: ToolSpec;
+  /** How many calls hold it. */
+  holders = 0;
+  readonly #options: WorkerOptions;
+  readonly #stopping = new Set<number>();
+  #state: State = { phase: 'new' };
+  #loss = LOST;
 
-  constructor(id: number, owner: WorkerOwner) {
+  constructor(id: number, options: WorkerOptions) {
+    super(options);
     this.id = id;
-    this.#owner = owner;
+    this.#options = options;
   }
 
   get phase(): WorkerPhase | 'ended' {
-    if (this.#state.phase !== 'serving') return this.#state.phase;
-    return this.#stopping.size ? 'stopping' : this.tasks.size ? 'busy' : 'idle';
+    const { phase } = this.#state;
+    if (phase !== 'serving') return phase === 'ended' ? 'ended' : 'starting';
+    if (this.#stopping.size > 0) return 'stopping';
+    return this.holders > 0 || this.tasks.size > 0 ? 'busy' : 'idle';
   }
 
-  start(): void {
-    const owner = this.#owner;
+  /** False if the worker comes from a deployment in which the tool is missing, or has other rules. */
+  serves(tool: ToolSpec): boolean {
+    return this.#state.phase === 'serving' && hasSameRules(tool, this.#state.tools.get(tool.name));
+  }
+
+  hold(tool: ToolSpec): void {
+    this.lastTool = tool;
+    this.holders++;
+  }
+
+  release(): void {
+    this.holders--;
+    if (this.phase === 'idle') this.since = this.#options.clock.now();
+  }
+
+  launch(): void {
+    const { make, emit, clock, startTimeoutMs } = this.#options;
     const fail = (message: string): void => this.end('start_failed', { message });
-    owner.emit({ type: 'worker_starting', worker: this.id });
+    emit({ type: 'worker_starting', worker: this.id });
     try {
-      const worker = owner.make();
-      worker.addEventListener('message', ({ data }) => this.#hear(data));
+      const worker = make();
+      worker.addEventListener('message', ({ data }) => this.#hearWorker(data));
       worker.addEventListener('messageerror', () => this.end('crashed'));
       worker.addEventListener('error', (event) => {
         event.preventDefault();
         // A script that fails to load gives an event with no message.
         if (this.phase === 'starting') fail(event.message || 'Its script failed to load. Check its URL and the CSP');
-        else this.#hear({ toolpool: 'stray', error: describeThrown(event.message) });
+        else this.#hearWorker({ toolpool: 'stray', error: describeThrown(event.message) });
       });
-      const expire = (): void => fail(`It did not call serveTools within ${owner.startTimeoutMs} ms`);
-      this.#state = { phase: 'starting', worker, disarm: deadline(owner.startTimeoutMs, expire) };
+      const disarm = clock.after(startTimeoutMs, () => fail(`It did not call serveTools within ${startTimeoutMs} ms`));
+      this.#state = { phase: 'starting', worker, disarm };
     } catch (thrown) {
       this.end('start_failed', describeThrown(thrown));
     }
@@ -81,47 +91,15 @@ export class PoolWorker implements Place {
 
   /** Makes this a lane's worker, and the page's copy of the lane's memory follow it. */
   remember(memory: Map<string, unknown>): void {
-    this.#memory = memory;
-    if (this.#state.phase === 'serving') void this.#state.api.remember(memory);
+    this.memory = memory;
+    this.#connection?.remember(memory);
   }
 
-  add(task: Task): void {
-    const { job, tool } = task.request;
-    this.used = true;
-    this.sharedBy = tool;
-    this.tasks.set(job.key, task);
-  }
-
-  /** Sends tasks that were just added. */
-  send(tasks: Task[]): void {
-    if (this.#state.phase !== 'serving') return;
-    const { run, runAll, call } = this.#state.api;
-    // Comlink rejects only for what cannot be cloned, going or coming.
-    const refuse = (group: Task[]) => (thrown: unknown) => {
-      const error = { code: 'tool_error', ...describeThrown(thrown) } as const;
-      for (const task of group) this.#finish({ key: task.request.job.key, error }, task);
-    };
-    const together: Task[] = [];
-    for (const task of tasks) {
-      const { job, args } = task.request;
-      if (job.wants === 'value') {
-        call(job, args).then((value) => this.#finish({ key: job.key, value }), refuse([task]));
-      } else if (tasks.length === 1) {
-        run(job).then((outcome) => this.#finish(outcome), refuse([task]));
-      } else {
-        together.push(task);
-      }
-    }
-    if (together.length) runAll(together.map(({ request }) => request.job)).catch(refuse(together));
-  }
-
-  signal(task: Task, reason: StopReason, graceMs: number): void {
-    if (this.#state.phase !== 'serving') return;
-    const { key } = task.request.job;
-    if (!this.#stopping.size) this.since = performance.now();
-    this.#stopping.add(task);
-    void this.#state.api.cancel(key, reason, graceMs);
-    this.#owner.emit({ type: 'worker_signalled', worker: this.id, key });
+  signal({ job, client }: Task, reason: StopReason, graceMs: number): void {
+    if (this.#stopping.size === 0) this.since = this.#options.clock.now();
+    this.#stopping.add(job.id);
+    this.#connection?.stop(job.id, reason, graceMs);
+    this.#options.emit({ type: 'worker_signalled', worker: this.id, key: client.key });
   }
 
   kill(): void {
@@ -131,55 +109,67 @@ export class PoolWorker implements Place {
   end(reason: EndReason, error?: Thrown): void {
     const state = this.#state;
     if (state.phase === 'ended') return;
-    // Dropping the proxies lets Comlink let go of the worker.
     this.#state = { phase: 'ended' };
-    if (state.phase === 'starting') state.disarm?.();
-    state.worker?.terminate();
-    this.#owner.emit({ type: 'worker_ended', worker: this.id, reason, ...(error && { error }) });
+    if (state.phase === 'starting') state.disarm();
+    if (state.phase === 'serving') state.connection.revokeFlags();
+    if ('worker' in state) state.worker.terminate();
+    this.#options.emit({ type: 'worker_ended', worker: this.id, reason, ...(error && { error }) });
+
     // A Comlink call to a terminated worker never settles, so each task is settled here.
-    for (const task of this.tasks.values()) {
-      if (reason === 'crashed') task.fail('worker_crashed', 'The worker that ran the call crashed or closed itself.');
-      else task.fail('worker_lost', 'The call shared a worker with one that had to be killed.');
-    }
+    if (reason === 'crashed') this.#loss = CRASHED;
+    for (const task of this.tasks.values()) task.lose(this.#loss);
     this.tasks.clear();
     this.#stopping.clear();
-    this.#owner.onEnded(this, reason, error);
+    this.#options.onEnded(this, reason, error);
   }
 
-  #finish(outcome: Outcome, task = this.tasks.get(outcome.key)): void {
-    if (!task || !this.tasks.delete(outcome.key)) return;
-    if (!this.tasks.size) this.since = performance.now();
-    if (this.#stopping.delete(task) && !this.#stopping.size) {
-      this.#owner.emit({ type: 'worker_recovered', worker: this.id });
+  protected send(task: Task): void {
+    if (this.#connection) return this.#connection.send(task.job);
+    // The worker ended just after the call was given it.
+    this.tasks.delete(task.job.id);
+    task.lose(this.#loss);
+  }
+
+  protected override finish(id: number, outcome: Outcome): void {
+    if (this.#stopping.delete(id) && this.#stopping.size === 0) {
+      this.#connection?.renewFlags();
+      this.#options.emit({ type: 'worker_recovered', worker: this.id });
     }
-    task.finish(outcome);
+    super.finish(id, outcome);
   }
 
-  #hear(notice: Notice | undefined): void {
-    const state = this.#state;
+  get #connection(): Connection | undefined {
+    return this.#state.phase === 'serving' ? this.#state.connection : undefined;
+  }
+
+  #hearWorker(notice: Notice | undefined): void {
     // Comlink's replies come this way too, and whatever a tool posts.
-    if (!notice?.toolpool || state.phase === 'ended') return;
+    if (!notice?.toolpool || this.#state.phase === 'ended') return;
     switch (notice.toolpool) {
-      case 'ready': {
-        if (state.phase !== 'starting') return;
-        state.disarm!();
-        // Taken once: Comlink builds a new proxy at every property access.
-        const { run, runAll, call, cancel, remember } = wrap<WorkerApi>(state.worker!);
-        this.#state = { phase: 'serving', worker: state.worker!, api: { run, runAll, call, cancel, remember } };
-        this.since = performance.now();
-        this.#owner.emit({ type: 'worker_ready', worker: this.id });
-        return this.#owner.onReady(notice.tools);
+      case 'ready':
+        return this.#serve(byName(notice.tools));
+      case 'must_stop': {
+        const reason = this.tasks.get(notice.id)?.mustStop;
+        if (reason) revokeFlags(notice.flags, reason);
+        return URL.revokeObjectURL(notice.answered);
       }
-      case 'ended':
-        return notice.outcomes.forEach((outcome) => this.#finish(outcome));
-      case 'keep':
-        return this.#memory && applyChanges(this.#memory, notice.changes);
       case 'stray':
-        return this.#owner.emit({ type: 'worker_error', worker: this.id, error: notice.error });
+        return this.#options.emit({ type: 'worker_error', worker: this.id, error: notice.error });
       case 'closing':
         return this.end('crashed');
       default:
-        return this.tasks.get(notice.key)?.hear(notice);
+        return this.hear(notice);
     }
+  }
+
+  #serve(tools: Map<string, ToolSpec>): void {
+    if (this.#state.phase !== 'starting') return;
+    const { worker, disarm } = this.#state;
+    disarm();
+    const connection = new Connection(worker, (id, outcome) => this.finish(id, outcome));
+    this.#state = { phase: 'serving', worker, connection, tools };
+    this.since = this.#options.clock.now();
+    this.#options.emit({ type: 'worker_ready', worker: this.id });
+    this.#options.onReady(tools);
   }
 }

@@ -53,7 +53,7 @@ export function describeTools(tools: Tools): ToolSpec[] {
     const flags = {
       readOnly,
       failFast,
-      appOnly: tool.appOnly,
+      appOnly: !!tool.appOnly,
       needsApproval: !!tool.needsApproval,
       hasSetup: !!tool.setup,
     };

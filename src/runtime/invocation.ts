@@ -1,14 +1,12 @@
-import { Progress } from './progress.js';
-import type { CallNotice, Job, StopReason } from '../shared/protocol.js';
+import type { Job, JobNotice, StopReason } from '../shared/protocol.js';
 import type { ToolContext } from '../shared/tool.js';
+import { Progress } from './progress.js';
 
-/** Makes the function that asks, without yielding, whether the page has cancelled a call. */
-export type MakeProbe = (key: number) => () => boolean;
-
-/** What a call has of the worker, or the page, that it runs in. */
-export interface Surroundings {
-  notify(notice: CallNotice): void;
-  makeProbe?: MakeProbe;
+/** What a job needs of the worker, or the page, that it runs in. */
+export interface Environment {
+  notify(notice: JobNotice): void;
+  /** Gives the function that asks, without yielding, whether this job must stop. */
+  probeFor(job: Job): () => StopReason | undefined;
   /** In a lane's worker: what the page has kept for the lane, through `keep` notices, across kills. */
   memory?: Map<string, unknown>;
 }
@@ -16,80 +14,89 @@ export interface Surroundings {
 /** Under this key a context holds its `Invocation`, for the ready-made tools. */
 export const INVOCATION = Symbol.for('toolpool.invocation');
 
-// A probe costs 2 to 4 ms in Chromium. Short calls never pay for one.
+// A probe costs 2 to 4 ms in Chromium, so short calls never pay for one.
 const FIRST_POLL_MS = 10;
 const POLL_MS = 70;
 
-/** One running call, as its tool sees it. */
+/** One running job, as its tool sees it. */
 export class Invocation {
   readonly job: Job;
-  readonly surroundings: Surroundings;
-  /** Set once the call is cancelled: until then it may still send `keepalive` requests. */
-  graceEnd?: number;
-  readonly #controller = new AbortController();
-  readonly #progress: Progress;
-  #probe?: () => boolean;
-  #deadline = Infinity;
-  #nextPoll = Infinity;
+  readonly environment: Environment;
+  /** Set once it is told to stop. Until `graceEnd` it may still send `keepalive` requests. */
+  stopped?: { reason: DOMException; graceEnd: number };
+  readonly #probe: () => StopReason | undefined;
+  /** Made when first asked for, since most tools never do. */
+  #controller?: AbortController;
+  #progress?: Progress;
+  #nextPoll: number;
 
-  constructor(job: Job, surroundings: Surroundings) {
+  constructor(job: Job, environment: Environment) {
     this.job = job;
-    this.surroundings = surroundings;
-    this.#progress = new Progress((value) => surroundings.notify({ toolpool: 'progress', key: job.key, value }));
+    this.environment = environment;
+    this.#probe = environment.probeFor(job);
+    // From when it was sent: a job that waited behind a busy loop may have been cancelled long before it starts.
+    this.#nextPoll = job.sentAt + FIRST_POLL_MS;
   }
 
   get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.stopped) this.#controller.abort(this.stopped.reason);
     return this.#controller.signal;
   }
 
-  /** Starts the call's clock. */
-  begin(state: unknown): ToolContext & { [INVOCATION]: Invocation } {
-    const { callId, app, timeoutMs } = this.job;
-    this.#deadline = performance.now() + timeoutMs;
-    this.#nextPoll = Date.now() + FIRST_POLL_MS;
+  context(state: unknown): ToolContext & { [INVOCATION]: Invocation } {
+    const getSignal = (): AbortSignal => this.signal;
     return {
       [INVOCATION]: this,
-      callId,
-      app,
+      callId: this.job.callId,
+      app: this.job.app,
       state,
-      signal: this.signal,
-      progress: (value) => this.#progress.report(value),
+      get signal() {
+        return getSignal();
+      },
+      progress: (value) => this.#report(value),
       checkpoint: () => {
         // The cheapest clock there is. Reading it only every nth time would miss a cancel once a fast loop turns slow.
-        if (Date.now() >= this.#nextPoll) this.#poll();
+        if (Date.now() >= this.#nextPoll) this.poll();
       },
     };
   }
 
-  cancel(reason: StopReason, graceMs = Infinity): void {
-    this.graceEnd = performance.now() + graceMs;
-    this.#nextPoll = 0;
-    this.#controller.abort(
-      reason === 'timeout'
+  stop(why: StopReason, graceMs = Infinity): void {
+    const reason =
+      this.stopped?.reason ??
+      (why === 'timeout'
         ? new DOMException('The call timed out', 'TimeoutError')
-        : new DOMException('The call was cancelled', 'AbortError'),
-    );
+        : new DOMException('The call was cancelled', 'AbortError'));
+    this.stopped = { reason, graceEnd: performance.now() + graceMs };
+    this.#nextPoll = 0;
+    this.#controller?.abort(reason);
   }
 
-  /** Notices a missed deadline without the page, whose own word may be stuck behind a busy loop. */
-  checkDeadline(): void {
-    if (!this.signal.aborted && performance.now() > this.#deadline) this.cancel('timeout');
+  /** Asks whether the job must stop, and throws if so. */
+  poll(): void {
+    if (!this.stopped) {
+      this.#progress?.sendIfDue();
+      const why = this.#probe();
+      if (why) this.stop(why);
+    }
+    this.throwIfStopped();
+    this.#nextPoll = Date.now() + POLL_MS;
+  }
+
+  throwIfStopped(): void {
+    if (this.stopped) throw this.stopped.reason;
   }
 
   end(): void {
-    this.#progress.flush();
-    this.#deadline = Infinity;
-    if (!this.signal.aborted) this.#nextPoll = Infinity;
+    this.#progress?.flush();
+    // What the tool left running must not take a later job's cancel for its own.
+    if (!this.stopped) this.#nextPoll = Infinity;
   }
 
-  #poll(): void {
-    this.checkDeadline();
-    if (!this.signal.aborted) {
-      this.#progress.sendIfDue();
-      this.#probe ??= this.surroundings.makeProbe?.(this.job.key);
-      if (this.#probe?.()) this.cancel('cancelled');
-    }
-    this.signal.throwIfAborted();
-    this.#nextPoll = Date.now() + POLL_MS;
+  #report(value: unknown): void {
+    const { id } = this.job;
+    this.#progress ??= new Progress((latest) => this.environment.notify({ toolpool: 'progress', id, value: latest }));
+    this.#progress.report(value);
   }
 }

@@ -85,6 +85,10 @@ export interface RunOptions extends Policy {
   signal?: AbortSignal;
   /** Running time allowed to each call, before the tool's and the pool's. */
   timeoutMs?: number;
+  /** From the signal to the kill, before the tool's and the pool's. */
+  cancelGraceMs?: number;
+  /** Replaces the pool's `maxOutputChars`. */
+  maxOutputChars?: number;
   /** One call at a time, in order. */
   sequential?: boolean;
   /** Earlier results of the same calls. Final ones are kept, and pending ones asked again. */

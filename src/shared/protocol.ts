@@ -1,74 +1,149 @@
+// What passes between the pool and the place where a tool runs, be that a worker or the page.
+import type { Parcel } from './clone.js';
 import type { Severity, Thrown, ToolError } from './errors.js';
 import type { Changes } from './memory.js';
+import type { ToolImage } from './output.js';
 import type { ObjectSchema } from './schema.js';
 import type { ToolInfo } from './tool.js';
 
-/** What the page knows of a tool. */
+/** What the pool knows of a tool. */
 export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   /** A string says why there is none. */
   inputSchema: ObjectSchema | string;
   timeoutMs?: number;
   cancelGraceMs?: number;
   hasSetup: boolean;
-  appOnly?: boolean;
+  appOnly: boolean;
 }
 
-/** One trip to where a tool runs. */
-export interface Job {
-  key: number;
-  callId: string;
+/** Arguments that a schema has passed. They travel as JSON where that says all: it is far cheaper than a clone. */
+export type Validated = { form: 'json'; json: string } | { form: 'clone'; value: unknown };
+
+export const unpack = (args: Validated): unknown =>
+  args.form === 'json' ? JSON.parse(args.json) : structuredClone(args.value);
+
+/** A call's arguments, on their way to the tool. */
+export type Input =
+  /** As a model wrote them. */
+  | { form: 'text'; text: string }
+  /** As the application gave them. */
+  | ({ form: 'value' } & Parcel)
+  /** As hooks judged them. Validating again could draw another random default, or transform a value twice. */
+  | { form: 'judged'; args: Validated }
+  /** The schema makes objects that no message carries, so it must run again, and come to what hooks judged. */
+  | { form: 'recheck'; text: string; judged: string };
+
+/** What each kind of job gives. */
+export interface Returns {
+  /** Runs a tool's `setup`. */
+  setup: undefined;
+  /** Validates a call, so that hooks can judge it. */
+  check: Checked;
+  /** Runs a call, and makes the answer for a model. */
+  answer: Answer;
+  /** Runs a call, and gives the value that the tool returned. */
+  value: unknown;
+}
+
+export interface Checked {
+  args: Validated;
+  /** False if `args` is only the JSON of what the schema made. */
+  isExact: boolean;
+  needsApproval: boolean;
+}
+
+export interface Answer {
+  content: string;
+  images?: ToolImage[];
+  /** The output's `data`, as JSON. */
+  data?: string;
+}
+
+/** One trip to where a tool runs, as the pool is asked for it. */
+export interface Request<Kind extends keyof Returns = keyof Returns> {
+  kind: Kind;
   name: string;
-  /** What comes back: an `Answer` for a model, the returned `value` itself, or only a `Checked`. */
-  wants: 'answer' | 'value' | 'check';
-  /** Arguments still to be parsed and validated. */
-  json?: string;
-  /** Arguments that an earlier `check` validated. Beside `json`, what that must come to again. */
-  args?: unknown;
+  callId: string;
+  input: Input;
   app: unknown;
   timeoutMs: number;
   maxOutputChars: number;
 }
 
-export interface Checked {
-  args: unknown;
-  /** False if the schema made objects that a message would flatten: `args` is then only their JSON. */
-  exact: boolean;
-  needsApproval: boolean;
+export interface Job extends Request {
+  /** Unique among the jobs of its worker. */
+  id: number;
+  /** By `Date.now()`, the one clock that threads share. */
+  sentAt: number;
+  /** Whether other calls may run beside it in its worker. */
+  isShared: boolean;
 }
 
-export interface Outcome {
-  key: number;
-  value?: unknown;
-  error?: ToolError;
-  severity?: Severity;
-  /** The tool's signal had aborted by the time it ended. */
-  signalled?: boolean;
+export interface Returned<Value = unknown> {
+  status: 'returned';
+  value: Value;
 }
+
+export interface Failed {
+  status: 'failed';
+  error: ToolError;
+  severity: Severity;
+  /** What the tool had to show all the same. */
+  answer?: Answer;
+}
+
+/** The tool ended after it had heard that it should stop, so what it returned is void. */
+export interface Stopped {
+  status: 'stopped';
+  thrown?: Failed;
+}
+
+export type Outcome = Returned | Failed | Stopped;
+
+export const failure = (error: ToolError, severity: Severity = 'error'): Failed => ({
+  status: 'failed',
+  error,
+  severity,
+});
 
 export type StopReason = 'timeout' | 'cancelled';
 
+/**
+ * How the page reaches a worker that is too busy to read messages. Each is a blob URL, which the worker can request
+ * synchronously, and which the page revokes: `stop` when a job there must stop, after `timeout` if that is why.
+ */
+export interface Flags {
+  stop: string;
+  timeout: string;
+}
+
+export const makeFlag = (): string => URL.createObjectURL(new Blob());
+
+export interface Report {
+  id: number;
+  outcome: Outcome;
+}
+
 /** What a worker exposes through Comlink. The methods are fixed: a tool's name is data. */
 export interface WorkerApi {
-  run(job: Job): Promise<Outcome>;
-  /** For calls that start together. Their outcomes come back as `ended` notices. */
-  runAll(jobs: Job[]): void;
-  /** Arguments and value travel bare, where Comlink sees their `transfer` marks. A failure is an `ended` notice. */
-  call(job: Job, args: unknown): Promise<unknown>;
-  cancel(key: number, reason: StopReason, graceMs: number): void;
+  /** Starts these jobs. Resolves once any job has ended, with all that have, or with none at the next `run`. */
+  run(jobs: Job[]): Promise<Report[]>;
+  stop(id: number, reason: StopReason, graceMs: number): void;
+  /** For the jobs that start from now on. */
+  setFlags(flags: Flags): void;
   /** Gives a lane's new worker what its earlier ones asked the page to keep. */
   remember(memory: Map<string, unknown>): void;
 }
 
+/** What a running job says, in a worker or on the page. */
+export type JobNotice =
+  { toolpool: 'progress'; id: number; value: unknown } | { toolpool: 'keep'; id: number; changes: Changes };
+
 /** What a worker says unasked. These are plain messages, since a Comlink callback would double the cost of a call. */
 export type Notice =
+  | JobNotice
   | { toolpool: 'ready'; tools: ToolSpec[] }
-  | { toolpool: 'ended'; outcomes: Outcome[] }
+  /** Asks whether this very job must stop. The page revokes `flags` if so, and then `answered` in any case. */
+  | { toolpool: 'must_stop'; id: number; flags: Flags; answered: string }
   | { toolpool: 'stray'; error: Thrown }
-  | { toolpool: 'closing' }
-  | CallNotice;
-
-export type CallNotice =
-  | { toolpool: 'set_up'; key: number }
-  | { toolpool: 'progress'; key: number; value: unknown }
-  | { toolpool: 'keep'; key: number; changes: Changes }
-  | { toolpool: 'probe'; key: number; url: string };
+  | { toolpool: 'closing' };

@@ -1,5 +1,5 @@
-import type { PoolEvent } from '../calls/events.js';
 import type { Policy, RunOptions, ToolCall, ToolResult } from './call.js';
+import type { PoolEvent } from './events.js';
 import type { Tool, ToolInfo, Tools } from './tool.js';
 
 export interface PoolOptions extends Policy {
@@ -19,9 +19,13 @@ export interface PoolOptions extends Policy {
   pageTools?: Tools;
   /** Reaches every tool as `context.app`. It is cloned for each call, and appears in no result or event. */
   app?: unknown;
+  /** The default of every `run`. */
+  sequential?: boolean;
+  /** Disposes the pool when it aborts. */
+  signal?: AbortSignal;
 }
 
-export interface CallOptions extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'app'> {
+export interface CallOptions extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'cancelGraceMs' | 'app'> {
   /** Buffers in the arguments to move to the worker instead of copying them. */
   transfer?: Transferable[];
 }

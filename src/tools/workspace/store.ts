@@ -13,13 +13,13 @@ export interface Store {
 
 /** Has the page keep something for this lane's later workers. One message, so it arrives whole or not at all. */
 export function keepOnPage(changes: Changes, context: ToolContext): void {
-  const { surroundings, job } = invocationOf(context);
-  surroundings.notify({ toolpool: 'keep', key: job.key, changes });
-  applyChanges(surroundings.memory!, changes);
+  const { environment, job } = invocationOf(context);
+  environment.notify({ toolpool: 'keep', id: job.id, changes });
+  applyChanges(environment.memory!, changes);
 }
 
 /** Lasts as long as the pool, and leaves nothing on disk. */
 export const pageStore: Store = {
-  load: async (context) => invocationOf(context).surroundings.memory as Entries,
+  load: async (context) => invocationOf(context).environment.memory as Entries,
   save: async (changes, context) => keepOnPage(changes, context),
 };

@@ -18,8 +18,7 @@ export function openWorkspace(store: Store, initial: Files): Transact {
     // Even `rm -rf` leaves the workspace's own folder, so that it is never taken for a new one.
     fs.mkdirSync(ROOT, { recursive: true });
     const changes = await changesIn(fs, entries);
-    invocationOf(context).checkDeadline();
-    context.checkpoint();
+    invocationOf(context).poll();
     if (changes.length) await store.save(changes, context);
     return value;
   };

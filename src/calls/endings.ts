@@ -1,7 +1,10 @@
+// How a call can end, and what the model is told of each.
+import type { ToolResult } from '../shared/call.js';
 import type { ToolError } from '../shared/errors.js';
 import { isText } from '../shared/options.js';
+import type { Answer } from '../shared/protocol.js';
 import { cut } from '../shared/text.js';
-import type { ToolResult } from '../shared/call.js';
+import { CANCELLED } from '../shared/wording.js';
 
 /** A result without the fields that name its call. */
 export type Ending = Omit<ToolResult, 'callId' | 'providerCallId' | 'name' | 'fingerprint'>;
@@ -10,9 +13,6 @@ export type Ending = Omit<ToolResult, 'callId' | 'providerCallId' | 'name' | 'fi
 export type Reach = 'not_run' | 'harmless' | 'effects';
 
 export type Refusal = 'not_approved' | 'input_guardrail' | 'output_guardrail';
-
-export const CANCELLED: ToolError = { code: 'cancelled', message: 'The call was cancelled.' };
-export const LANE_RESET = "[This tool's worker was restarted, so its in-memory state was reset.]\n";
 
 const REACH_TEXT: Record<Reach, string> = {
   not_run: ' It did not run.',
@@ -26,6 +26,13 @@ const REFUSAL_TEXT: Record<Refusal, string> = {
   output_guardrail: 'The call ran, but a guardrail withheld its output.',
 };
 
+export function answered({ content, images, data }: Answer): Ending {
+  const ending: Ending = { status: 'ok', content };
+  if (images) ending.images = images;
+  if (data !== undefined) ending.data = JSON.parse(data);
+  return ending;
+}
+
 export function failed(error: ToolError, reach: Reach): Ending {
   const { code, message } = error;
   let content = message;
@@ -35,8 +42,13 @@ export function failed(error: ToolError, reach: Reach): Ending {
   return { status, content, error: { ...error } };
 }
 
-/** A failure whose text `formatError` has not passed, and may have been meant to hide. */
-export function undescribed({ status, error }: Ending): Ending {
+export function refused(code: Refusal, given?: unknown): Ending {
+  const message = isText(given) ? given : REFUSAL_TEXT[code];
+  return { status: 'rejected', content: message, error: { code, message } };
+}
+
+/** A failure without its text, which a hook has not passed and may have been meant to hide. */
+export function withheld({ status, error }: Ending): Ending {
   const message = 'The call did not succeed.';
   return { status, content: message, error: { code: error?.code ?? 'tool_error', message } };
 }
@@ -47,12 +59,9 @@ export function withoutPending(result: ToolResult): ToolResult {
   return result.status === 'pending' ? { ...rest, ...failed(CANCELLED, 'not_run') } : result;
 }
 
-export function refused(code: Refusal, given?: unknown): Ending {
-  const message = isText(given) ? given : REFUSAL_TEXT[code];
-  return { status: 'rejected', content: message, error: { code, message } };
-}
-
-export function unknownTool(name: string, known: { name: string }[]): ToolError {
+/** `startError` is why no worker could say which tools there are. */
+export function noSuchTool(name: string, known: { name: string }[], startError?: Error): ToolError {
+  if (startError) return { code: 'worker_start_failed', message: startError.message };
   const names = known.map((tool) => tool.name).join(', ') || 'none';
   return { code: 'unknown_tool', message: `There is no tool named "${cut(name, 100)}". The tools are: ${names}.` };
 }

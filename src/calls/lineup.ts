@@ -1,0 +1,139 @@
+import { withResolvers, type Resolvers } from '../shared/async.js';
+import type { ToolResult } from '../shared/call.js';
+import { CancelScope } from '../shared/cancel-scope.js';
+import { claimId } from '../shared/ids.js';
+import type { ToolSpec } from '../shared/protocol.js';
+import { CANCELLED } from '../shared/wording.js';
+import { Call, overload, type Group } from './call.js';
+import { noSuchTool } from './endings.js';
+import { problemOf, type Intake } from './intake.js';
+import { Originals } from './originals.js';
+import { repeatCall, runCall, type Chain, type Turn } from './run-call.js';
+
+/** A call that the batch really runs: neither answered in an earlier run, nor a repeat. */
+export interface Member {
+  call: Call;
+  intake: Intake;
+  turn: Resolvers<Turn>;
+  hasTurn: boolean;
+  result: Promise<ToolResult>;
+}
+
+/** The calls of one batch: gives each its id, and its turn in order. */
+export class Lineup {
+  /** One for each call that was added, in order. */
+  readonly results: Promise<ToolResult>[] = [];
+  readonly members: Member[] = [];
+  readonly #group: Group;
+  readonly #scope: CancelScope;
+  readonly #ids = new Set<string>();
+  readonly #originals = new Originals();
+  readonly #chains = new Map<string, Chain>();
+  #isComplete = false;
+  /** Wakes `giveTurns` when a stream has more to say. */
+  #news?: Resolvers<void>;
+
+  constructor(group: Group, scope: CancelScope) {
+    this.#group = group;
+    this.#scope = scope;
+  }
+
+  /** `saved` is the call's result from an earlier run. */
+  add(intake: Intake, saved?: ToolResult): void {
+    const callId = claimId(saved?.callId ?? intake.providerCallId, this.#ids);
+    const original = this.#originals.match(intake, this.results.length);
+    let result: Promise<ToolResult>;
+    if (saved && saved.status !== 'pending') {
+      result = Promise.resolve(saved);
+    } else if (original === undefined) {
+      result = this.#addMember(intake, callId);
+    } else {
+      // Not under the batch's scope: when that is cancelled, the original's result says what became of both.
+      result = repeatCall(this.#enter(intake, callId, new CancelScope()), intake, this.results[original]!);
+    }
+    this.results.push(result);
+    this.#news?.resolve();
+  }
+
+  /** No more calls will come. */
+  complete(): void {
+    this.#isComplete = true;
+    this.#news?.resolve();
+  }
+
+  /** Lets the calls go, in order, for as long as `open` lasts. It yields only where a call must wait. */
+  async giveTurns(open: CancelScope): Promise<void> {
+    const { settings, services } = this.#group;
+    const { catalog } = services.dispatcher;
+    let startError: Error | undefined;
+    for (let index = 0; ; index++) {
+      while (index === this.members.length && !this.#isComplete) await open.wait(this.#nextNews());
+      const member = this.members[index];
+      if (!member) return;
+      const { name } = member.intake;
+      open.throwIfCancelled();
+
+      if (settings.sequential && index > 0) await open.wait(whenOver(this.members[index - 1]!));
+      if (!catalog.isComplete && !catalog.find(name)) startError ??= await open.wait(services.dispatcher.load());
+      // The model may yet be cut off or stopped, so a call with effects waits for the end of its reply.
+      while (!this.#isComplete && !catalog.find(name)?.readOnly) await open.wait(this.#nextNews());
+
+      open.throwIfCancelled();
+      if (!member.hasTurn) giveTurn(member, this.#turnFor(member, startError));
+    }
+  }
+
+  #enter({ name, providerCallId, value }: Intake, callId: string, scope: CancelScope): Call {
+    const names = providerCallId ? { callId, providerCallId, name } : { callId, name };
+    const call = new Call(this.#group, this.results.length, names, scope);
+    this.#group.services.ledger.add(call, value);
+    return call;
+  }
+
+  #addMember(intake: Intake, callId: string): Promise<ToolResult> {
+    const { ledger, dispatcher } = this.#group.services;
+    const tooMany = overload(ledger);
+    const call = this.#enter(intake, callId, new CancelScope(this.#scope));
+    const turn = withResolvers<Turn>();
+    const member = { call, intake, turn, hasTurn: false, result: runCall(call, intake, turn.promise) };
+    this.members.push(member);
+    call.scope.onCancel(() => giveTurn(member, { kind: 'refuse', error: CANCELLED }));
+    if (tooMany) giveTurn(member, { kind: 'refuse', error: tooMany, tool: dispatcher.catalog.find(intake.name) });
+    return member.result;
+  }
+
+  #turnFor({ call, intake }: Member, startError: Error | undefined): Turn {
+    const { dispatcher } = this.#group.services;
+    const found = dispatcher.catalog.find(intake.name);
+    const tool = found?.appOnly ? undefined : found;
+    const problem = problemOf(intake);
+    // A wrong name is the first thing to tell the model, unless the call was cut off or too big to read.
+    if (problem && (tool || problem.code !== 'invalid_arguments')) return { kind: 'refuse', error: problem, tool };
+    if (!tool) return { kind: 'refuse', error: noSuchTool(intake.name, dispatcher.catalog.list(), startError) };
+    call.ticket = dispatcher.join(tool, call.scope);
+    return { kind: 'run', ticket: call.ticket, chain: this.#chainOf(tool) };
+  }
+
+  #chainOf({ lane }: ToolSpec): Chain {
+    const name = this.#group.settings.sequential ? '' : lane;
+    if (name === undefined) return { isDeferred: false };
+    if (!this.#chains.has(name)) this.#chains.set(name, { isDeferred: false });
+    return this.#chains.get(name)!;
+  }
+
+  #nextNews(): Promise<void> {
+    this.#news = withResolvers();
+    return this.#news.promise;
+  }
+}
+
+function giveTurn(member: Member, turn: Turn): void {
+  member.hasTurn = true;
+  member.turn.resolve(turn);
+}
+
+/** Resolves when the call has its result, and its tool is no longer running. */
+async function whenOver({ call, result }: Member): Promise<void> {
+  await result;
+  await call.ticket?.task?.ended;
+}

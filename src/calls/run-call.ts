@@ -1,0 +1,108 @@
+// The life of a model's call, from top to bottom: wait for its turn, admit, execute, review.
+import type { Ticket } from '../pool/ticket.js';
+import type { ToolResult } from '../shared/call.js';
+import { INTERRUPTED } from '../shared/cancel-scope.js';
+import { toError, type ToolError } from '../shared/errors.js';
+import type { ToolSpec } from '../shared/protocol.js';
+import { cut } from '../shared/text.js';
+import { CANCELLED, LANE_RESET } from '../shared/wording.js';
+import { admit } from './admit.js';
+import type { Call } from './call.js';
+import { draftDeferral, draftFailure, draftRefusal, type Draft } from './draft.js';
+import { answered, failed, withheld, type Ending } from './endings.js';
+import { execute } from './execute.js';
+import { HookFailed } from './hooks.js';
+import type { Intake } from './intake.js';
+import { needsReview, review } from './review.js';
+
+/** Calls of one batch that run one after another. Once one is deferred, those behind it are too. */
+export interface Chain {
+  isDeferred: boolean;
+}
+
+/** What a batch has for a call once its turn has come. */
+export type Turn =
+  { kind: 'run'; ticket: Ticket; chain: Chain } | { kind: 'refuse'; error: ToolError; tool?: ToolSpec };
+
+/** Gives the call its one result, however it ends. */
+export async function runCall(call: Call, intake: Intake, turn: Promise<Turn>): Promise<ToolResult> {
+  let draft: Draft | undefined;
+  let ending: Ending;
+  try {
+    draft = await attempt(call, intake, await turn);
+    if (needsReview(call, draft)) {
+      call.move({ phase: 'reviewing' });
+      await intake.fingerprint.ready;
+      ending = await review(call, draft, (shown) => toResult(call, intake, shown));
+    } else {
+      ending = draft.ending;
+    }
+    call.scope.throwIfCancelled();
+  } catch (thrown) {
+    if (thrown instanceof HookFailed) ending = thrown.ending;
+    else if (thrown === INTERRUPTED) ending = draft?.ifCutShort ?? failed(CANCELLED, call.reach);
+    else throw thrown;
+  }
+  return finish(call, intake, ending);
+}
+
+/** For a call that the model sent twice. It does not run, and ends as the first did. */
+export async function repeatCall(call: Call, intake: Intake, original: Promise<ToolResult>): Promise<ToolResult> {
+  const ending = await call.scope.wait(original).then(
+    ({ callId: _callId, ...rest }) => rest,
+    () => failed(CANCELLED, 'not_run'),
+  );
+  return finish(call, intake, ending);
+}
+
+/** The part of a call's life in which it has a place in line. */
+async function attempt(call: Call, intake: Intake, turn: Turn): Promise<Draft> {
+  try {
+    call.scope.throwIfCancelled();
+    if (turn.kind === 'refuse') return escalateIfDue(call, turn.tool, draftRefusal(intake, turn.error));
+    const { ticket, chain } = turn;
+
+    if (ticket.tool.lane) await ticket.turn();
+    if (chain.isDeferred) return draftDeferral({ form: 'json', json: intake.text });
+
+    const admitted = await admit(call, ticket, intake.text);
+    if ('ending' in admitted) {
+      chain.isDeferred = admitted.ending.status === 'pending';
+      return escalateIfDue(call, ticket.tool, admitted);
+    }
+
+    const { input, args } = admitted;
+    const outcome = await execute(call, ticket, 'answer', input);
+    if (outcome.status === 'returned') return { ending: answered(outcome.value), args, author: 'tool' };
+    return escalateIfDue(call, ticket.tool, draftFailure(call, outcome, args));
+  } finally {
+    // Only now, so that a failure has stopped its queued siblings before one of them can take its place.
+    call.ticket?.leave();
+  }
+}
+
+/** Tells the batch of a failure that ends it. */
+function escalateIfDue(call: Call, tool: ToolSpec | undefined, draft: Draft): Draft {
+  if (!draft.failure) return draft;
+  const { error, severity } = draft.failure;
+  if (error.code === 'cancelled' || call.scope.isCancelled) throw INTERRUPTED;
+  if (severity !== 'fatal' && !call.group.settings.of(tool, 'failFast')) return draft;
+  call.group.onFault(call, { source: 'direct', severity, cause: toError(error, severity), thrownBy: 'tool' });
+  // It stays a failure even if the batch cannot wait for its review.
+  return { ...draft, ifCutShort: needsReview(call, draft) ? withheld(draft.ending) : draft.ending };
+}
+
+async function finish(call: Call, intake: Intake, ending: Ending): Promise<ToolResult> {
+  call.scope.close();
+  if (intake.fingerprint.ready) await intake.fingerprint.ready;
+  const result = toResult(call, intake, ending);
+  call.move({ phase: 'done', result });
+  return result;
+}
+
+function toResult({ identity, ticket, group }: Call, { fingerprint }: Intake, ending: Ending): ToolResult {
+  const { key: _key, ...names } = identity;
+  const note = ticket?.isAfterReset ? LANE_RESET : '';
+  const content = cut(note + ending.content, group.settings.maxOutputChars);
+  return { ...names, ...ending, content, fingerprint: fingerprint.value };
+}

@@ -1,0 +1,92 @@
+import { transfer, wrap, type Endpoint, type Remote } from 'comlink';
+import { coalesced } from '../shared/async.js';
+import { checkDepth, cloneWith } from '../shared/clone.js';
+import { describeThrown } from '../shared/errors.js';
+import { failure, makeFlag } from '../shared/protocol.js';
+import type { Flags, Job, Outcome, Report, StopReason, WorkerApi } from '../shared/protocol.js';
+
+export function revokeFlags({ stop, timeout }: Flags, reason: StopReason): void {
+  if (reason === 'timeout') URL.revokeObjectURL(timeout);
+  URL.revokeObjectURL(stop);
+}
+
+function toEndpoint(worker: Worker): Endpoint {
+  return {
+    postMessage: (message, buffers = []) => cloneWith((plain) => worker.postMessage(plain, buffers), message),
+    addEventListener: worker.addEventListener.bind(worker),
+    removeEventListener: worker.removeEventListener.bind(worker),
+  };
+}
+
+/** The page's side of the protocol: sends one worker its jobs through Comlink, and collects their outcomes. */
+export class Connection {
+  readonly #api: Pick<Remote<WorkerApi>, keyof WorkerApi>;
+  readonly #onOutcome: (id: number, outcome: Outcome) => void;
+  /** Jobs for a shared worker that start together travel in one message. */
+  readonly #outbox: Job[] = [];
+  readonly #flushSoon = coalesced(() => this.#flush());
+  #flags?: Flags;
+  #unreported = 0;
+  #openRequests = 0;
+
+  constructor(worker: Worker, onOutcome: (id: number, outcome: Outcome) => void) {
+    // Taken once: Comlink builds a new proxy at every property access.
+    const { run, stop, setFlags, remember } = wrap<WorkerApi>(toEndpoint(worker));
+    this.#api = { run, stop, setFlags, remember };
+    this.#onOutcome = onOutcome;
+    this.renewFlags();
+  }
+
+  send(job: Job): void {
+    // The application's arguments go alone, since those that cannot be cloned fail their whole message.
+    if (!job.isShared || job.input.form === 'value') return void this.#request([job]);
+    this.#outbox.push(job);
+    this.#flushSoon();
+  }
+
+  stop(id: number, reason: StopReason, graceMs: number): void {
+    this.#flush();
+    revokeFlags(this.#flags!, reason);
+    void this.#api.stop(id, reason, graceMs);
+  }
+
+  /** A revoked flag cannot be restored, so the jobs to come need new ones. */
+  renewFlags(): void {
+    this.revokeFlags();
+    this.#flags = { stop: makeFlag(), timeout: makeFlag() };
+    void this.#api.setFlags(this.#flags);
+  }
+
+  /** Frees the flags. A loop that outlives `terminate()` reads that as a stop. */
+  revokeFlags(): void {
+    if (this.#flags) Object.values(this.#flags).forEach(URL.revokeObjectURL);
+  }
+
+  remember(memory: Map<string, unknown>): void {
+    void this.#api.remember(memory);
+  }
+
+  #flush(): void {
+    if (this.#outbox.length > 0) void this.#request(this.#outbox.splice(0));
+  }
+
+  async #request(jobs: Job[]): Promise<void> {
+    this.#unreported += jobs.length;
+    this.#openRequests++;
+    let reports: Report[];
+    try {
+      const input = jobs[0]?.input;
+      if (input?.form === 'value') checkDepth(input.value);
+      reports = await this.#api.run(input?.form === 'value' ? transfer(jobs, input.transfer) : jobs);
+    } catch (thrown) {
+      // The message could not be cloned, so nothing was sent.
+      const outcome = failure({ code: 'tool_error', ...describeThrown(thrown) });
+      reports = jobs.map(({ id }) => ({ id, outcome }));
+    }
+    this.#openRequests--;
+    this.#unreported -= reports.length;
+    for (const { id, outcome } of reports) this.#onOutcome(id, outcome);
+    // A reply holds only the jobs that had ended by then, so the others are asked for again.
+    if (this.#unreported > 0 && this.#openRequests === 0) void this.#request([]);
+  }
+}

@@ -1,0 +1,74 @@
+// A worker that starts after a deployment may serve other tools than those that the pool first heard of.
+import { expect, test, vi } from 'vitest';
+import { codes, gate, makePool, named, never, tool } from '../testing/pool.js';
+
+function deployable(first, options) {
+  const site = { tools: first };
+  const made = makePool(() => site.tools, options);
+  /** Loses every worker, and waits until one from the new deployment serves. */
+  async function deploy(tools) {
+    site.tools = tools;
+    const worker = made.workers.length + 1;
+    for (const old of made.workers) old.crash();
+    await made.seen({ type: 'worker_ready', worker });
+  }
+  return { ...made, site, deploy };
+}
+
+test.each([[{}], [{ lane: 'db' }]])('a tool that has gained needsApproval is asked about (%j)', async (fields) => {
+  const run = vi.fn(() => 'ran');
+  const { pool, deploy } = deployable({ send: tool(() => 'old', fields) });
+  await pool.run(named('send'));
+  await deploy({ send: tool(run, { ...fields, needsApproval: true }) });
+  expect(codes(await pool.run(named('send')))).toEqual(['pending']);
+  expect(run).not.toHaveBeenCalled();
+  expect(codes(await pool.run(named('send'), { approve: () => ({ decision: 'approve' }) }))).toEqual(['ok']);
+});
+
+test.each([
+  [{}, { needsApproval: true }],
+  [{ lane: 'db' }, { lane: 'db', needsApproval: true }],
+  [{}, { appOnly: true }],
+  [{}, { lane: 'db' }],
+  [{ readOnly: true }, {}],
+  [{}, undefined],
+])('a call that was queued for %j does not run as %j', async (before, after) => {
+  const run = vi.fn();
+  const hang = tool(never, { lane: before.lane });
+  const { pool, site, workers, seen } = deployable({ hang, send: tool(run, before) }, { maxWorkers: 1 });
+  await pool.tools();
+  site.tools = { hang, ...(after && { send: tool(run, after) }) };
+  const batch = pool.run(named('hang', 'send'));
+  await seen({ type: 'started', name: 'hang' });
+  workers[0].crash();
+  expect((await batch)[1]).toMatchObject({ status: 'error', content: expect.stringMatching(/updated.*did not run/) });
+  expect(run).not.toHaveBeenCalled();
+});
+
+test('an old worker is not used for a tool whose rules have changed, and goes on serving the others', async () => {
+  const release = gate();
+  const wait = tool(() => release.opened);
+  const { pool, site, seen } = deployable({ wait, send: tool(() => 'old', { needsApproval: true }) });
+  await pool.tools();
+  site.tools = { wait, send: tool(() => 'new') };
+  const waiting = pool.run(named('wait'));
+  await seen({ type: 'worker_ready', worker: 2 });
+  release.open('done');
+  expect(codes(await waiting)).toEqual(['ok']);
+  expect((await pool.run(named('send')))[0].content).toBe('new');
+});
+
+test('the list of tools follows, and a change of wording costs a lane nothing', async () => {
+  let count = 0;
+  const counter = (description) => tool(() => ++count, { lane: 'db', description });
+  const { pool, site, seen } = deployable({ count: counter('Old') });
+  await pool.tools();
+  site.tools = { count: counter('New'), added: tool(() => 1) };
+  await pool.run(named('count'));
+  await seen({ type: 'worker_ready', worker: 2 });
+  expect((await pool.tools()).map(({ name, description }) => [name, description])).toEqual([
+    ['count', 'New'],
+    ['added', 'A tool.'],
+  ]);
+  expect((await pool.run(named('count', 'added'))).map(({ content }) => content)).toEqual(['2', '1']);
+});

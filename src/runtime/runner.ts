@@ -1,0 +1,79 @@
+import { describeThrown, severityOf } from '../shared/errors.js';
+import { failure, type Failed, type Job, type Outcome, type Returned, type StopReason } from '../shared/protocol.js';
+import { cut } from '../shared/text.js';
+import type { Tool, Tools } from '../shared/tool.js';
+import { failureOf, toAnswer } from './answer.js';
+import { Invocation, type Environment } from './invocation.js';
+import { InvalidArguments, toChecked, validate } from './validate.js';
+
+function toFailure(thrown: unknown, { job, stopped }: Invocation): Failed {
+  if (InvalidArguments.is(thrown)) {
+    return failure({ code: 'invalid_arguments', message: cut(thrown.message, job.maxOutputChars) });
+  }
+  const severity = stopped && thrown === stopped.reason ? 'aborted' : severityOf(thrown);
+  return failure({ code: 'tool_error', ...describeThrown(thrown, job.maxOutputChars) }, severity);
+}
+
+const returned = (value: unknown): Returned => ({ status: 'returned', value });
+
+/** Runs jobs on tools. One lives in each worker, and others on the page for page tools. */
+export class Runner {
+  readonly running = new Map<number, Invocation>();
+  /** The job that ended last, whose loose ends may still be running. */
+  last?: Invocation;
+  readonly #tools: Map<string, Tool>;
+  readonly #environment: Environment;
+  /** What each tool's `setup` gave. */
+  readonly #states = new Map<string, unknown>();
+
+  constructor(tools: Tools, environment: Environment) {
+    this.#tools = new Map(Object.entries(tools));
+    this.#environment = environment;
+  }
+
+  /** Never rejects. */
+  async run(job: Job): Promise<Outcome> {
+    const invocation = new Invocation(job, this.#environment);
+    this.running.set(job.id, invocation);
+    let outcome: Returned | Failed;
+    try {
+      outcome = await this.#perform(invocation);
+    } catch (thrown) {
+      outcome = toFailure(thrown, invocation);
+    }
+    invocation.end();
+    this.running.delete(job.id);
+    this.last = invocation;
+    if (!invocation.stopped) return outcome;
+    return { status: 'stopped', thrown: outcome.status === 'failed' ? outcome : undefined };
+  }
+
+  stop(id: number, reason: StopReason, graceMs: number): void {
+    const invocation = this.running.get(id) ?? this.last;
+    if (invocation?.job.id === id) invocation.stop(reason, graceMs);
+  }
+
+  async #perform(invocation: Invocation): Promise<Returned | Failed> {
+    const { kind, name, input, maxOutputChars } = invocation.job;
+    const tool = this.#tools.get(name)!;
+    if (kind === 'setup') {
+      const state = await tool.setup!();
+      // On the page nothing kills a setup that ran out of time, and its successor may have finished by now.
+      invocation.throwIfStopped();
+      this.#states.set(name, state);
+      return returned(undefined);
+    }
+
+    const args = await validate(tool, input);
+    if (kind === 'check') return returned(toChecked(tool, args));
+
+    invocation.throwIfStopped();
+    const value = await tool.run(args, invocation.context(this.#states.get(name)));
+    invocation.throwIfStopped();
+
+    const code = failureOf(value);
+    if (kind === 'value' && !code) return returned(value);
+    const answer = toAnswer(value, maxOutputChars);
+    return code ? { ...failure({ code, message: answer.content }), answer } : returned(answer);
+  }
+}
