@@ -4,12 +4,9 @@ import { cut } from '../shared/text.js';
 import type { Tool, Tools } from '../shared/tool.js';
 import { failureOf, toAnswer } from './answer.js';
 import { Invocation, type Environment } from './invocation.js';
-import { InvalidArguments, toChecked, validate } from './validate.js';
+import { toChecked, validate } from './validate.js';
 
 function toFailure(thrown: unknown, { job, stopped }: Invocation): Failed {
-  if (InvalidArguments.is(thrown)) {
-    return failure({ code: 'invalid_arguments', message: cut(thrown.message, job.maxOutputChars) });
-  }
   const severity = stopped && thrown === stopped.reason ? 'aborted' : severityOf(thrown);
   return failure({ code: 'tool_error', ...describeThrown(thrown, job.maxOutputChars) }, severity);
 }
@@ -64,7 +61,11 @@ export class Runner {
       return returned(undefined);
     }
 
-    const args = await validate(tool, input);
+    const validated = await validate(tool, input);
+    if ('problem' in validated) {
+      return failure({ code: 'invalid_arguments', message: cut(validated.problem, maxOutputChars) });
+    }
+    const { args } = validated;
     if (kind === 'check') return returned(toChecked(tool, args));
 
     invocation.throwIfStopped();

@@ -3,31 +3,18 @@ import { listIssues } from '../shared/schema.js';
 import { toJson } from '../shared/text.js';
 import type { Tool } from '../shared/tool.js';
 
-/** The caller's mistake, not the tool's. */
-export class InvalidArguments extends Error {
-  readonly #brand = true;
+/** The arguments that the tool's `run` gets, or what the caller is told is wrong with them. */
+export async function validate(tool: Tool, input: Input): Promise<{ args: unknown } | { problem: string }> {
+  if (input.form === 'judged') return { args: unpack(input.args) };
+  const given: unknown = input.form === 'value' ? input.value : JSON.parse(input.text);
+  if (!tool.input) return { args: given };
 
-  /** Unlike `instanceof`, this is safe on anything that a tool may throw, such as a revoked proxy. */
-  static is(thrown: unknown): thrown is InvalidArguments {
-    return #brand in Object(thrown);
-  }
-}
-
-async function applySchema({ input }: Tool, given: unknown): Promise<unknown> {
-  if (!input) return given;
-  const validation = await input['~standard'].validate(given);
-  if (validation.issues) throw new InvalidArguments(listIssues(validation.issues));
-  return validation.value;
-}
-
-/** The arguments that the tool's `run` gets. */
-export async function validate(tool: Tool, input: Input): Promise<unknown> {
-  if (input.form === 'judged') return unpack(input.args);
-  const args = await applySchema(tool, input.form === 'value' ? input.value : JSON.parse(input.text));
-  if (input.form === 'recheck' && toJson(args) !== input.judged) {
+  const validation = await tool.input['~standard'].validate(given);
+  if (validation.issues) return { problem: listIssues(validation.issues) };
+  if (input.form === 'recheck' && toJson(validation.value) !== input.judged) {
     throw new Error('Its schema gave other arguments than those that were approved');
   }
-  return args;
+  return { args: validation.value };
 }
 
 /** Whether the value is made of arrays and plain objects, with nothing in them but what passes `isLeaf`. */
