@@ -64,6 +64,25 @@ test('a console flood and a huge value keep their ends', async ({ inPage }) => {
   expect(Math.max(flood.length, both.length)).toBeLessThanOrEqual(2_000);
 });
 
+test('objects that share one another are shown once each, and ordinary sharing in full', async ({ inPage }) => {
+  const diamonds = (pair) => `let a = 'leaf'; for (let i = 0; i < 40; i++) { const b = a; a = ${pair}; } return a`;
+  const [linked, rows, ...nested] = contents(
+    await runAll(inPage, [
+      `const make = (kind) => Array.from({ length: 7 }, (_, index) => ({ name: kind + index }));
+      const [users, groups] = [make('user'), make('group')];
+      for (const user of users) user.groups = [...groups];
+      for (const group of groups) group.users = new Set(users);
+      console.log(users)`,
+      'const address = { city: "Oslo" }; return Array.from({ length: 1000 }, () => ({ address }))',
+      ...['[b, b]', 'new Map([[0, b], [1, b]])', '{ toJSON: () => [b, b] }'].map(diamonds),
+    ]),
+  );
+  const names = linked.match(/(user|group)\d/g);
+  expect([names.length, new Set(names).size]).toEqual([14, 14]);
+  expect(rows).toMatch(/\[\d+ characters cut][^]*,{"address":{"city":"Oslo"}}]$/);
+  expect(nested.map((text) => text.match(/\[Repeated]/g)?.length)).toEqual([39, 39, 39]);
+});
+
 test('a timeout and a cancel each remove the frame, and the next call works', async ({ inPage }) => {
   const observed = await inPage(async () => {
     const { pool, js, seen } = (await load('ready-made')).makeSandbox();

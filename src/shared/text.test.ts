@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cut, toJson } from './text.js';
+import { cut, toJson, toPlain } from './text.js';
 
 test('cut keeps head and tail, and says how much is missing', () => {
   expect(cut('a'.repeat(50) + 'z'.repeat(50), 32)).toBe('aaaaa\n[90 characters cut]\nzzzzz');
@@ -45,6 +45,71 @@ test.each([
   [new TypeError('no'), '{"name":"TypeError","message":"no"}'],
 ])('toJson writes what JSON dislikes (%#)', (value, json) => {
   expect(toJson(value)).toBe(json);
+});
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const address = { street: 'High Street '.repeat(100), position: { x: 1, y: 2 } };
+
+test.each([
+  ['an address in 1,000 rows', times(1_000, (id) => ({ id, address }))],
+  ['an address in 20,000 rows', times(20_000, (id) => ({ id, address }))],
+  ['a grid of one row', Array(1_000).fill(Array(1_000).fill(0))],
+  ['a few diamonds', times(10, () => 0).reduce((inner) => [inner, inner], [1])],
+])('toJson writes ordinary sharing in full: %s', (_name, value) => {
+  // Not `toBe`, whose report would print megabytes.
+  expect(toJson(value) === JSON.stringify(value)).toBe(true);
+});
+
+test('toJson agrees with JSON.stringify on shared JSON', () => {
+  const property = fc.property(fc.jsonValue(), fc.jsonValue(), (a, b) => {
+    const pair = { a, b };
+    const value = [a, pair, [b, pair], pair];
+    expect(toJson(value)).toBe(JSON.stringify(value));
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test('a small cycle is written in full wherever it appears', () => {
+  expect(toJson([cycle, cycle])).toBe(`[${toJson(cycle)},${toJson(cycle)}]`);
+});
+
+const HOLDERS = {
+  arrays: (list) => list,
+  sets: (list) => new Set(list.map((item) => [item])),
+  maps: (list) => new Map(list.entries()),
+  'maps with string keys': (list) => new Map(Object.entries(list)),
+  errors: (list) => Object.assign(new Error('no'), { list }),
+  toJSON: (list) => ({ toJSON: () => [...list] }),
+  getters: (list) => Object.defineProperty({}, 'list', { enumerable: true, get: () => [...list] }),
+};
+
+test.each(Object.entries(HOLDERS))('40 diamonds of %s are written once each', (_name, hold) => {
+  const json = toJson(times(40, () => 0).reduce((inner) => hold([inner, inner]), { leaf: true }));
+  expect([json.match(/leaf/g).length, json.match(/\[Repeated]/g).length]).toEqual([1, 40]);
+});
+
+test.each(Object.entries(HOLDERS))(
+  'users and groups that list each other in %s are written once each',
+  (_name, hold) => {
+    const users = times(7, (index) => ({ name: `user ${index}` }));
+    const groups = times(7, (index) => ({ name: `group ${index}` }));
+    for (const user of users) user.groups = hold([...groups]);
+    for (const group of groups) group.users = hold([...users]);
+    const names = JSON.stringify(toPlain(users)).match(/(user|group) \d/g);
+    expect(names.sort()).toEqual([...groups, ...users].map(({ name }) => name));
+  },
+);
+
+test('a cycle through toJSON alone is a cycle', () => {
+  const node = { toJSON: () => ({ node }) };
+  expect(toJson(node)).toBe('{"node":"[Circular]"}');
+});
+
+test.each([
+  ['string', { text: 'x'.repeat(1e6) }],
+  ['key', { ['x'.repeat(1e6)]: 1 }],
+])('a long %s counts toward the bound on repeats', (_name, long) => {
+  expect(toJson(Array(1_000).fill(long)).length).toBe(JSON.stringify([long, ...Array(999).fill('[Repeated]')]).length);
 });
 
 test('a marker in the head of a tool’s own text is just text', () => {
