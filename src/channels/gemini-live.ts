@@ -1,4 +1,4 @@
-import { answer, declare, toCall, type FunctionCall } from '../formats/gemini.js';
+import { answer, declare, toCall, type FunctionCall } from '../shared/gemini-wire.js';
 import { isObject, isText } from '../shared/options.js';
 import { listOr, type Protocol } from './protocol.js';
 

@@ -1,5 +1,1 @@
-import { stream } from '../formats/anthropic-stream.js';
-import { calls, declare, messages } from '../formats/anthropic.js';
-
-/** Anthropic's Messages API. */
-export const anthropic = { declare, calls, messages, stream };
+export { anthropic } from '../formats/anthropic/index.js';

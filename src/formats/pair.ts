@@ -1,5 +1,5 @@
 import { claimId } from '../shared/ids.js';
-import { CANCELLED } from '../calls/results.js';
+import { CANCELLED } from '../shared/wording.js';
 import type { ToolCall, ToolResult } from '../shared/call.js';
 import { check, isText } from '../shared/options.js';
 

@@ -1,5 +1,5 @@
 import { Bash, getCommandNames, type CommandName, type ExecOptions, type InMemoryFs } from 'just-bash/browser';
-import type { ShellEntry } from '../../formats/openai-responses-answers.js';
+import type { ShellEntry } from '../../shared/shell-entry.js';
 import { describeThrown } from '../../shared/errors.js';
 import type { ToolContext } from '../../shared/tool.js';
 import { isKept } from './entries.js';

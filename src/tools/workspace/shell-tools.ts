@@ -1,4 +1,4 @@
-import type { ShellEntry } from '../../formats/openai-responses-answers.js';
+import type { ShellEntry } from '../../shared/shell-entry.js';
 import { output } from '../../shared/output.js';
 import { failedOutput, invocationOf, tolerantInput } from '../ready-made.js';
 import { cut } from '../../shared/text.js';

@@ -1,7 +1,8 @@
-import type { ToolCall } from '../shared/call.js';
-import { calls, isClientCall, toCall, type Item, type ResponsesReply } from './openai-responses.js';
-import { assemble, type Assembler, type Chunks, type ReplyStream } from './stream.js';
-import { providerError, wrongReply } from './wrong-reply.js';
+import type { ToolCall } from '../../shared/call.js';
+import type { Item } from './item.js';
+import { calls, isClientCall, toCall, type ResponsesReply } from './reply.js';
+import { assemble, type Assembler, type Chunks, type ReplyStream } from '../stream.js';
+import { providerError, wrongReply } from '../wrong-reply.js';
 
 interface ResponsesEvent {
   type: string;

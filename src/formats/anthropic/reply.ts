@@ -1,10 +1,10 @@
-import type { ToolCall, ToolResult } from '../shared/call.js';
-import type { ToolImage } from '../shared/output.js';
-import { isObject } from '../shared/options.js';
-import type { ObjectSchema } from '../shared/schema.js';
-import type { Declarable } from '../shared/declarable.js';
-import { pair } from './pair.js';
-import { wrongReply } from './wrong-reply.js';
+import type { ToolCall, ToolResult } from '../../shared/call.js';
+import type { ToolImage } from '../../shared/output.js';
+import { isObject } from '../../shared/options.js';
+import type { ObjectSchema } from '../../shared/schema.js';
+import type { Declarable } from '../../shared/declarable.js';
+import { pair } from '../pair.js';
+import { wrongReply } from '../wrong-reply.js';
 
 export interface AnthropicReply {
   stop_reason?: string | null;

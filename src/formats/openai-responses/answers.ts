@@ -1,20 +1,14 @@
-import { LANE_RESET } from '../calls/results.js';
-import type { ToolResult } from '../shared/call.js';
-import { isObject } from '../shared/options.js';
-import { cut } from '../shared/text.js';
-import { dataUrl } from '../shared/images.js';
-import type { Item } from './openai-responses.js';
-
-/** One command's share of a shell call's `data.output`. */
-export interface ShellEntry {
-  stdout: string;
-  stderr: string;
-  outcome: { type: 'exit'; exit_code: number } | { type: 'timeout' };
-}
+import type { ToolResult } from '../../shared/call.js';
+import { isObject } from '../../shared/options.js';
+import { cut } from '../../shared/text.js';
+import { dataUrl } from '../../shared/images.js';
+import type { ShellEntry } from '../../shared/shell-entry.js';
+import { LANE_RESET } from '../../shared/wording.js';
+import type { Caller, Item } from './item.js';
 
 type Output =
   string | ({ type: 'input_text'; text: string } | { type: 'input_image'; image_url: string; detail: 'auto' })[];
-type Pairing = Pick<Item, 'caller'> & { call_id: string };
+type Pairing = { call_id: string; caller?: Caller | null };
 
 export type ResponsesAnswer =
   | (Pairing & { type: 'function_call_output'; output: Output })

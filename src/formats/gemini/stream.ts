@@ -1,8 +1,8 @@
-import type { ToolCall } from '../shared/call.js';
-import { calls, checkNotBlocked, isCutOff, toCall } from './gemini.js';
-import type { FunctionCall, GeminiReply, Part, PartialArg } from './gemini.js';
-import { assemble, type Assembler, type Chunks, type ReplyStream } from './stream.js';
-import { wrongReply } from './wrong-reply.js';
+import type { ToolCall } from '../../shared/call.js';
+import { toCall, type FunctionCall, type PartialArg } from '../../shared/gemini-wire.js';
+import { calls, checkNotBlocked, isCutOff, type GeminiReply, type Part } from './reply.js';
+import { assemble, type Assembler, type Chunks, type ReplyStream } from '../stream.js';
+import { wrongReply } from '../wrong-reply.js';
 
 const HEAD_FIELDS = ['usageMetadata', 'modelVersion', 'responseId', 'promptFeedback'] as const;
 const PATH_STEP = /\.([^.[]+)|\[(\d+)]|\['((?:[^'\\]|\\.)*)']|\["((?:[^"\\]|\\.)*)"]/g;

@@ -1,11 +1,11 @@
-import type { ToolCall, ToolResult } from '../shared/call.js';
-import { isObject } from '../shared/options.js';
-import type { ObjectSchema } from '../shared/schema.js';
-import type { Declarable } from '../shared/declarable.js';
-import { dataUrl } from '../shared/images.js';
-import { pair } from './pair.js';
-import { parseWhole } from './stream.js';
-import { wrongReply } from './wrong-reply.js';
+import type { ToolCall, ToolResult } from '../../shared/call.js';
+import { isObject } from '../../shared/options.js';
+import type { ObjectSchema } from '../../shared/schema.js';
+import type { Declarable } from '../../shared/declarable.js';
+import { dataUrl } from '../../shared/images.js';
+import { pair } from '../pair.js';
+import { parseWhole } from '../stream.js';
+import { wrongReply } from '../wrong-reply.js';
 
 /** As loose as compatible servers are. */
 export interface ChatToolCall {

@@ -1,7 +1,7 @@
-import type { ToolCall } from '../shared/call.js';
-import { calls, isCutOff, toCall, type AnthropicReply, type Block } from './anthropic.js';
-import { assemble, parseWhole, type Assembler, type Chunks, type ReplyStream } from './stream.js';
-import { providerError, wrongReply } from './wrong-reply.js';
+import type { ToolCall } from '../../shared/call.js';
+import { calls, isCutOff, toCall, type AnthropicReply, type Block } from './reply.js';
+import { assemble, parseWhole, type Assembler, type Chunks, type ReplyStream } from '../stream.js';
+import { providerError, wrongReply } from '../wrong-reply.js';
 
 interface AnthropicEvent {
   type: string;

@@ -1,25 +1,8 @@
-import type { ToolCall, ToolResult } from '../shared/call.js';
-import { isText } from '../shared/options.js';
-import type { ObjectSchema } from '../shared/schema.js';
-import type { Declarable } from '../shared/declarable.js';
-import { pair } from './pair.js';
-import { wrongReply } from './wrong-reply.js';
-
-export interface PartialArg {
-  jsonPath?: string;
-  stringValue?: string;
-  numberValue?: number;
-  boolValue?: boolean;
-  willContinue?: boolean;
-}
-
-export interface FunctionCall {
-  id?: string;
-  name?: string;
-  args?: Record<string, unknown>;
-  partialArgs?: PartialArg[];
-  willContinue?: boolean;
-}
+import type { ToolCall, ToolResult } from '../../shared/call.js';
+import { answer, toCall, type FunctionCall, type FunctionResponse } from '../../shared/gemini-wire.js';
+import { isText } from '../../shared/options.js';
+import { pair } from '../pair.js';
+import { wrongReply } from '../wrong-reply.js';
 
 export interface Part {
   text?: string;
@@ -33,13 +16,6 @@ export interface GeminiReply {
   promptFeedback?: { blockReason?: string };
 }
 
-export interface FunctionResponse {
-  id?: string;
-  name: string;
-  response: { output: string } | { error: string };
-  parts?: { inlineData: { mimeType: string; data: string } }[];
-}
-
 type PartOf<Reply extends GeminiReply> = NonNullable<
   NonNullable<NonNullable<Reply['candidates']>[number]['content']>['parts']
 >[number];
@@ -50,8 +26,6 @@ type Turn<Reply extends GeminiReply> =
 export const isCutOff = (reason?: string): boolean =>
   !!reason && reason !== 'STOP' && reason !== 'FINISH_REASON_UNSPECIFIED';
 
-export const toCall = ({ id, name = '', args }: FunctionCall): ToolCall => ({ id, name, arguments: args });
-
 export function checkNotBlocked(reply: GeminiReply): void {
   const reason = reply?.promptFeedback?.blockReason;
   if (reason) throw new Error(`The provider blocked the prompt: ${reason}`, { cause: reply });
@@ -61,24 +35,6 @@ function partsOf(reply: GeminiReply): Part[] {
   checkNotBlocked(reply);
   if (!Array.isArray(reply?.candidates)) throw wrongReply('gemini', reply, 'a response with candidates');
   return reply.candidates[0]?.content?.parts ?? [];
-}
-
-/** Without an id, Gemini pairs by name and order, so none is invented. */
-export function answer(id: string | undefined, { name, status, content, images }: ToolResult): FunctionResponse {
-  const parts = images?.map(({ mediaType, base64 }) => ({ inlineData: { mimeType: mediaType, data: base64 } }));
-  const response = status === 'ok' ? { output: content } : { error: content };
-  return { ...(id && { id }), name, response, ...(parts?.length && { parts }) };
-}
-
-export function declare(
-  tools: readonly Declarable[],
-): { functionDeclarations: { name: string; description: string; parametersJsonSchema: ObjectSchema }[] }[] {
-  const functionDeclarations = tools.map(({ name, description, inputSchema }) => ({
-    name,
-    description,
-    parametersJsonSchema: inputSchema,
-  }));
-  return tools.length ? [{ functionDeclarations }] : [];
 }
 
 export function calls(reply: GeminiReply): ToolCall[] {

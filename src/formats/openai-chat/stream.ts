@@ -1,8 +1,8 @@
-import type { ToolCall } from '../shared/call.js';
-import { isObject, isText } from '../shared/options.js';
-import { calls, CUT_OFF, toCall, type ChatToolCall } from './openai-chat.js';
-import { assemble, parseWhole, type Assembler, type Chunks, type ReplyStream } from './stream.js';
-import { providerError, wrongReply } from './wrong-reply.js';
+import type { ToolCall } from '../../shared/call.js';
+import { isObject, isText } from '../../shared/options.js';
+import { calls, CUT_OFF, toCall, type ChatToolCall } from './reply.js';
+import { assemble, parseWhole, type Assembler, type Chunks, type ReplyStream } from '../stream.js';
+import { providerError, wrongReply } from '../wrong-reply.js';
 
 interface CallDelta extends ChatToolCall {
   index?: number | null;

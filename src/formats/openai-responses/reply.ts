@@ -1,30 +1,15 @@
-import type { ToolCall, ToolResult } from '../shared/call.js';
-import type { ObjectSchema } from '../shared/schema.js';
-import type { Declarable } from '../shared/declarable.js';
-import { answer, computerNote, type ResponsesAnswer } from './openai-responses-answers.js';
-import { pair } from './pair.js';
-import { wrongReply } from './wrong-reply.js';
+import type { ToolCall, ToolResult } from '../../shared/call.js';
+import type { ObjectSchema } from '../../shared/schema.js';
+import type { Declarable } from '../../shared/declarable.js';
+import { answer, computerNote, type ResponsesAnswer } from './answers.js';
+import type { Item } from './item.js';
+import { pair } from '../pair.js';
+import { wrongReply } from '../wrong-reply.js';
 
 export interface ResponsesReply {
   status?: string;
   error?: unknown;
   output: readonly { type: string }[];
-}
-
-/** The fields of every kind of call item. */
-export interface Item {
-  type: string;
-  status?: string | null;
-  call_id?: string;
-  name?: string;
-  arguments?: string;
-  input?: string;
-  action?: { max_output_length?: number | null };
-  actions?: object[];
-  operation?: object;
-  pending_safety_checks?: { id: string }[];
-  environment?: { type: string } | null;
-  caller?: { type: 'direct' } | { type: 'program'; caller_id: string } | null;
 }
 
 type BuiltInTool =

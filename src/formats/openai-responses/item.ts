@@ -1,0 +1,17 @@
+export type Caller = { type: 'direct' } | { type: 'program'; caller_id: string };
+
+/** The fields of every kind of call item. */
+export interface Item {
+  type: string;
+  status?: string | null;
+  call_id?: string;
+  name?: string;
+  arguments?: string;
+  input?: string;
+  action?: { max_output_length?: number | null };
+  actions?: object[];
+  operation?: object;
+  pending_safety_checks?: { id: string }[];
+  environment?: { type: string } | null;
+  caller?: Caller | null;
+}
