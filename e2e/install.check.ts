@@ -10,12 +10,12 @@ import { expect, test } from './fixtures.js';
 const run = (command, cwd) => execSync(command, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] }).trim();
 const html = (script) =>
   `<!doctype html><button id="stop">Stop</button><script type="module" src="${script}"></script>`;
-const SCRIPT = JSON.stringify({
-  calls: [
-    { name: 'find_matches', args: { pattern: '\\d+', text: 'a1 b22' } },
-    { name: 'find_matches', args: { pattern: '^(a+)+$', text: `${'a'.repeat(60)}!` } },
-  ],
-});
+
+const findMatches = (pattern, text) => ({ name: 'find_matches', args: { pattern, text } });
+const SUCCEEDS = findMatches('\\d+', 'a1 b22');
+const THROWS = findMatches('(', 'a1 b22');
+const TIMES_OUT = findMatches('^(a+)+$', `${'a'.repeat(60)}!`);
+const IS_STOPPED = findMatches('^(a+)+$', `${'a'.repeat(60)}! Stop me.`);
 
 const SOURCES = {
   tarball: (app) => `./${run(`npm pack --silent --pack-destination "${app}"`).split('\n').at(-1)}`,
@@ -26,9 +26,7 @@ const SOURCES = {
 /** Writes the README's files, pointed at the stand-in model. */
 function writeExample(folder, baseUrl, extension) {
   for (const { name, code } of examplesIn('README.md').slice(0, 2)) {
-    let text = code
-      .replace(/'http:\/\/localhost[^']*'/, baseUrl)
-      .replace(/'Find the numbers[^']*'/, () => JSON.stringify(SCRIPT));
+    let text = code.replace(/'http:\/\/localhost[^']*'/, baseUrl);
     if (extension === 'js')
       text = text
         .replace(/: OpenAI\.\w+\[]/, '')
@@ -64,7 +62,7 @@ const README_ANSWER = /^Saw: \["1","22"] \| The call timed out after 2000 ms/;
 const READY_MADE_ANSWER = /^Saw: .*Hello.* 42 image\/png$/s;
 
 async function expectAnswer(page, url, answer) {
-  const logged = page.waitForEvent('console', (message) => message.text().startsWith('Saw: '));
+  const logged = page.waitForEvent('console', (message) => /^(Saw: |The call )/.test(message.text()));
   await page.goto(url);
   expect((await logged).text()).toMatch(answer);
 }
@@ -75,8 +73,42 @@ async function expectBuildToWork(page, server, app, answer) {
   rmSync('.build/installed', { recursive: true });
 }
 
+/**
+ * Clicks Stop once the tool is running on `text`. The tool gives no sign of that, so its worker's `match` is made to.
+ * The click comes from within the page, where a slow test runner cannot let the tool's timeout come first.
+ */
+async function stopWhenMatching(page, text) {
+  function announce(awaited) {
+    const { match } = String.prototype;
+    const channel = new BroadcastChannel('matching');
+    String.prototype.match = function (pattern) {
+      if (String(this) === awaited) channel.postMessage(null);
+      return match.call(this, pattern);
+    };
+  }
+  await page.route('**/tools.worker*.js', async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `(${announce})(${JSON.stringify(text)});${await response.text()}` });
+  });
+  await page.addInitScript(() => {
+    window.matching = new BroadcastChannel('matching');
+    window.matching.onmessage = () => document.querySelector('#stop').click();
+  });
+}
+
+/** The example keeps its `messages` to itself, but the SDK passes that very array to `JSON.stringify`. */
+const exposeMessages = (page) =>
+  page.addInitScript(() => {
+    const { stringify } = JSON;
+    JSON.stringify = (value, ...rest) => {
+      window.messages ??= value?.messages;
+      return stringify(value, ...rest);
+    };
+  });
+
 let app;
-test.beforeEach(() => {
+test.beforeEach(({ server }) => {
+  server.modelTurns = [{ calls: [SUCCEEDS, TIMES_OUT] }];
   test.setTimeout(900_000);
   app = mkdtempSync(join(tmpdir(), 'toolpool-app-'));
   writeFileSync(join(app, 'package.json'), '{ "private": true, "type": "module" }');
@@ -114,6 +146,34 @@ for (const [name, source] of Object.entries(SOURCES)) {
     await expectBuildToWork(page, server, app, READY_MADE_ANSWER);
   });
 }
+
+test('the README’s example gets through a success, a throw, a timeout and Stop', async ({ page, server }) => {
+  run(`npm install "${SOURCES.tarball(app)}" vite@8 zod openai`, app);
+  writeFileSync(join(app, 'index.html'), html('./agent.ts'));
+  writeExample(app, `'${server.url}/model'`, 'ts');
+  run('npx vite build --base ./', app);
+
+  server.modelTurns = [SUCCEEDS, THROWS, TIMES_OUT, IS_STOPPED].map((call) => ({ calls: [call] }));
+  await stopWhenMatching(page, IS_STOPPED.args.text);
+  await exposeMessages(page);
+  await expectBuildToWork(page, server, app, /^The call was cancelled/);
+
+  const messages = await page.evaluate(() => window.messages);
+  expect(messages.filter(({ role }) => role === 'tool').map(({ content }) => content)).toEqual([
+    '["1","22"]',
+    expect.stringMatching(/^The tool failed: .*Invalid regular expression/),
+    expect.stringMatching(/^The call timed out after 2000 ms/),
+    expect.stringMatching(/^The call was cancelled\. It may have had effects/),
+  ]);
+  expect([server.modelRequests.length, server.modelRefusals]).toEqual([4, []]);
+
+  // The conversation can go on from there, as it could not without the stopped call's answer.
+  const goOn = async (history) => {
+    const body = JSON.stringify({ messages: [...history, { role: 'user', content: 'Go on.' }] });
+    return (await fetch(`${server.url}/model/chat/completions`, { method: 'POST', body })).status;
+  };
+  expect([await goOn(messages), await goOn(messages.slice(0, -1))]).toEqual([200, 400]);
+});
 
 test('the tarball install works in webpack', async ({ page, server }) => {
   run(`npm install "${SOURCES.tarball(app)}" webpack@5 webpack-cli zod openai just-bash modern-screenshot`, app);

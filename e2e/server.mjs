@@ -37,6 +37,8 @@ export async function startServer() {
     /** The bodies sent to a model, and the errors that it answered with. */
     modelRequests: [],
     modelRefusals: [],
+    /** The model's first turns, each `{ calls }`. */
+    modelTurns: [],
     /** Sent with every file when set. */
     csp: undefined,
     /** Files that match are not found. */

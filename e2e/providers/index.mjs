@@ -4,6 +4,7 @@
 // With `pauseAt: n` a stream stalls inside call n until `/hit/resume`; with `breakAt: n` it is cut there.
 // A path with `/no-cors/`, `/moved/` or `/missing/` in it fails in that way, and so does the key `wrong-key`.
 // To tool results the model answers `Saw: ` and their texts, joined by ` | `.
+// Over Chat Completions, `server.modelTurns` can script the model's first turns instead, whatever the user says.
 import { json } from 'node:stream/consumers';
 import * as anthropic from './anthropic.mjs';
 import * as gemini from './gemini.mjs';
@@ -17,10 +18,15 @@ const PROVIDERS = [
   [/generateContent$/i, gemini],
 ];
 
-function planFor({ results, userText }, serial) {
+function planFor({ turn, results, userText }, { modelTurns, modelRequests }) {
+  const serial = modelRequests.length;
+  if (modelTurns[turn]) return calling(modelTurns[turn], serial);
   if (results.length) return { text: `Saw: ${results.join(' | ')}`, calls: [] };
   if (!userText.startsWith('{')) return { text: `You said: ${userText}`, calls: [] };
-  const plan = JSON.parse(userText);
+  return calling(JSON.parse(userText), serial);
+}
+
+function calling(plan, serial) {
   return {
     text: 'On it.',
     ...plan,
@@ -50,7 +56,7 @@ export async function serveModel(server, pathname, request, response) {
     server.modelRefusals.push(heard.refusal);
     return send(400, { error: { type: 'invalid_request_error', message: heard.refusal } });
   }
-  const plan = planFor(heard, server.modelRequests.length);
+  const plan = planFor(heard, server);
   if (!body.stream && !pathname.includes('stream')) return send(200, provider.whole(plan));
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });

@@ -15,7 +15,8 @@ export function read({ messages }) {
   }
   const last = messages.slice(messages.findLastIndex((message) => message.role !== 'tool') + 1);
   const { content } = messages.at(-1);
-  return { results: last.map((message) => message.content), userText: content[0]?.text ?? content };
+  const turn = messages.filter((message) => message.role === 'assistant').length;
+  return { turn, results: last.map((message) => message.content), userText: content[0]?.text ?? content };
 }
 
 const HEAD = { id: 'chatcmpl-1', created: 1, model: 'stand-in' };
