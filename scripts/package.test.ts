@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { publint } from 'publint';
 import { expect, test } from 'vitest';
-import { declare, exportsOf } from './declarations.mjs';
+import { exportsOf, publicApi } from './declarations.mjs';
 import { gzippedSize } from './size.mjs';
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -28,10 +28,5 @@ test.each(built)(
 );
 
 test('the public API is the one on record', async () => {
-  const found = new Set();
-  const lists = built.map(({ name, types }) => {
-    for (const exported of exportsOf(types)) declare(types, exported, found);
-    return `${name}: ${exportsOf(types).join(', ')}`;
-  });
-  await expect(`${[lists.join('\n'), ...found].join('\n\n')}\n`).toMatchFileSnapshot('public-api.txt');
+  await expect(await publicApi(built)).toMatchFileSnapshot('public-api.txt');
 });

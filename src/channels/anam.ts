@@ -2,7 +2,7 @@ import type { ToolCall, ToolResult } from '../shared/call.js';
 import type { Declarable } from '../shared/declarable.js';
 import { check, isObject, isText } from '../shared/options.js';
 import type { ObjectSchema } from '../shared/schema.js';
-import { textOr, type Protocol } from './protocol.js';
+import { textOr, toProtocol, type Protocol } from './protocol.js';
 
 const MAX_ENGINE_SECONDS = 600;
 // The engine's clock also counts the network, a worker's start and a short queue.
@@ -28,7 +28,7 @@ export function toolResult(started: Record<string, unknown>, { status, content }
 /** Anam's client tools, over the data channel of one session. */
 export function anam({ sessionId }: { sessionId: string }): Protocol {
   check('sessionId', sessionId, ['a session id', isText]);
-  return {
+  return toProtocol({
     longestCallMs: LONGEST_CALL_MS,
     open: (link) => (message) => {
       const { messageType, data } = message;
@@ -39,7 +39,7 @@ export function anam({ sessionId }: { sessionId: string }): Protocol {
       const call = { id: data.tool_call_id, name: textOr(data.tool_name), arguments: data.arguments } as ToolCall;
       link.start(call, (result) => toolResult(data, result));
     },
-  };
+  });
 }
 
 /** The `tools` of a persona. `awaitResult` is for all tools, or by name; a tool that is not named is awaited. */

@@ -1,7 +1,7 @@
 import type { AnyPool } from '../shared/tool-pool.js';
 import { check, checkOptions, COUNT, FUNCTION, isObject, OBJECT } from '../shared/options.js';
 import { fit, SAFE_MESSAGE_BYTES } from './fit.js';
-import type { Link, Protocol } from './protocol.js';
+import { translatorOf, type Link, type Protocol } from './protocol.js';
 import { Session } from './session.js';
 
 interface Listenable {
@@ -49,7 +49,8 @@ export function attachChannel(
     maxMessageBytes = 'url' in transport ? Infinity : SAFE_MESSAGE_BYTES,
     connection,
   } = options;
-  const session = new Session(pool, { onError, longestCallMs: protocol.longestCallMs });
+  const translator = translatorOf(protocol);
+  const session = new Session(pool, { onError, longestCallMs: translator.longestCallMs });
   let closed = false;
 
   async function send(message: object): Promise<void> {
@@ -72,7 +73,7 @@ export function attachChannel(
     cancelAll: () => session.cancelAll(),
     send: (message) => void (closed || send(message)),
   };
-  const read = protocol.open(link);
+  const read = translator.open(link);
 
   // Gemini sends its JSON in binary frames. A Blob takes time to read, and what follows must not overtake it.
   let inbox = Promise.resolve();

@@ -1,10 +1,10 @@
 import { answer, declare, toCall, type FunctionCall } from '../shared/gemini-wire.js';
 import { isObject, isText } from '../shared/options.js';
-import { listOr, type Protocol } from './protocol.js';
+import { listOr, toProtocol, type Protocol } from './protocol.js';
 
 /** Gemini's Live API. */
 export function geminiLive(): Protocol {
-  return {
+  return toProtocol({
     open: (link) => (message) => {
       const { toolCall, toolCallCancellation } = message;
       for (const call of listOr(Object(toolCall).functionCalls).filter(isObject) as FunctionCall[]) {
@@ -13,7 +13,7 @@ export function geminiLive(): Protocol {
       }
       for (const id of listOr(Object(toolCallCancellation).ids).filter(isText)) link.cancel(id);
     },
-  };
+  });
 }
 
 /** The `tools` of a session. */

@@ -2,7 +2,7 @@ import type { ToolCall } from '../shared/call.js';
 import type { Declarable } from '../shared/declarable.js';
 import { checkOptions, FLAG, isObject, isText } from '../shared/options.js';
 import type { ObjectSchema } from '../shared/schema.js';
-import { listOr, textOr, type Link, type Protocol } from './protocol.js';
+import { listOr, textOr, toProtocol, type Link, type Protocol } from './protocol.js';
 import { Recent } from './recent.js';
 
 const REMEMBERED_RESPONSES = 64;
@@ -105,12 +105,12 @@ class RealtimeReader {
 /** OpenAI's Realtime API. With `cancelOnSpeech: false`, calls go on running when the user speaks. */
 export function openaiRealtime(options: { cancelOnSpeech?: boolean } = {}): Protocol {
   checkOptions(options, { cancelOnSpeech: FLAG });
-  return {
+  return toProtocol({
     open(link) {
       const reader = new RealtimeReader(link, options.cancelOnSpeech ?? true);
       return (message) => reader.read(message);
     },
-  };
+  });
 }
 
 /** The `tools` of a session. */

@@ -10,12 +10,23 @@ export interface Link {
   send(message: object): void;
 }
 
-/** Translates one engine's messages. Its members are not public: use the ones that come with the library. */
-export interface Protocol {
+/** Translates one engine's messages. */
+export interface Translator {
   longestCallMs?: number;
   /** Gives the function that reads one channel's messages, so that a protocol can serve a reconnect too. */
   open(link: Link): (message: Record<string, unknown>) => void;
 }
+
+declare const PROTOCOL: unique symbol;
+
+/** One engine's way of talking, for `attachChannel`. Use the ones that come with the library. */
+export interface Protocol {
+  readonly [PROTOCOL]: true;
+}
+
+// A protocol is its translator, under a type that keeps the members out of the public API.
+export const toProtocol = (translator: Translator): Protocol => translator as unknown as Protocol;
+export const translatorOf = (protocol: Protocol): Translator => protocol as unknown as Translator;
 
 export const textOr = (value: unknown): string => (typeof value === 'string' ? value : '');
 export const listOr = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

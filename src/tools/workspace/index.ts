@@ -2,8 +2,8 @@ import { checkOptions, DURATION, FLAG, isText, OBJECT } from '../../shared/optio
 import { defineTool, type Tool } from '../../shared/tool.js';
 import { databaseStore } from './database-store.js';
 import { readFiles, writeFiles, type Files } from './files.js';
-import { patchTool } from './patch-tool.js';
-import { localShellTool, shellTool } from './shell-tools.js';
+import { patchTool, type PatchTool } from './patch-tool.js';
+import { localShellTool, shellTool, type LocalShellTool, type ShellTool } from './shell-tools.js';
 import { pageStore } from './store.js';
 import { openWorkspace } from './workspace.js';
 
@@ -21,9 +21,9 @@ export interface WorkspaceOptions {
 type AppTool<Args, Value> = Tool<Args, Args, Promise<Value>>;
 
 type WorkspaceTools = {
-  shell: ReturnType<typeof shellTool>;
-  local_shell: ReturnType<typeof localShellTool>;
-  apply_patch: ReturnType<typeof patchTool>;
+  shell: ShellTool;
+  local_shell: LocalShellTool;
+  apply_patch: PatchTool;
   /** For `pool.call`: writes all the files, or none. */
   workspace_write: AppTool<{ files: Files }, void>;
   /** For `pool.call`: gives the files at or under `paths`. Default: all. */

@@ -7,6 +7,8 @@ import { resolveInside, ROOT } from './paths.js';
 import { createText, updateText } from './v4a.js';
 import type { Transact } from './workspace.js';
 
+export type PatchTool = Tool<PatchArguments, PatchArguments, Promise<string>>;
+
 const properties = {
   type: { type: 'string', enum: ['create_file', 'update_file', 'delete_file'] },
   path: { type: 'string', minLength: 1, description: `Relative to ${ROOT}.` },
@@ -59,7 +61,7 @@ async function apply(fs: InMemoryFs, { type, path: given, diff, move_to }: Opera
   return `Updated ${given} and moved it to ${move_to}`;
 }
 
-export function patchTool(transact: Transact): Tool<PatchArguments, PatchArguments, Promise<string>> {
+export function patchTool(transact: Transact): PatchTool {
   return {
     description: 'Creates, updates or deletes one text file in the workspace. A patch applies whole or not at all.',
     // With both forms given, an approval could be for one while the other ran.

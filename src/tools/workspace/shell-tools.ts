@@ -14,6 +14,8 @@ interface Limits {
 type ShellArguments = Limits & { commands: string[] };
 type LocalShellArguments = Limits & { command: string[]; env?: Record<string, string>; working_directory?: string };
 type ShellOutput = Promise<{ text: string; data: { output: ShellEntry[] } }>;
+export type ShellTool = Tool<ShellArguments, ShellArguments, ShellOutput>;
+export type LocalShellTool = Tool<LocalShellArguments, LocalShellArguments, ShellOutput>;
 
 const STRINGS = { type: 'array', items: { type: 'string' }, minItems: 1 };
 const LIMITS = {
@@ -68,7 +70,7 @@ async function runAll(
   });
 }
 
-export function shellTool(transact: Transact): Tool<ShellArguments, ShellArguments, ShellOutput> {
+export function shellTool(transact: Transact): ShellTool {
   return {
     description: `Runs shell commands in order, each in a new shell that starts in ${ROOT}. ${ABOUT}`,
     input: tolerantInput(
@@ -96,7 +98,7 @@ function toScript(words: string[]): string {
   return isWrapped ? words[2]! : words.map(quote).join(' ');
 }
 
-export function localShellTool(transact: Transact): Tool<LocalShellArguments, LocalShellArguments, ShellOutput> {
+export function localShellTool(transact: Transact): LocalShellTool {
   const command = { ...STRINGS, description: 'The program and its arguments, such as ["bash", "-c", "ls | wc -l"].' };
   const env = { type: 'object', additionalProperties: { type: 'string' } };
   return {
