@@ -1,3 +1,4 @@
+import { checkDepth } from '../shared/clone.js';
 import type { ErrorCode } from '../shared/errors.js';
 import { isText } from '../shared/options.js';
 import { BRAND, NO_OUTPUT, type ToolImage, type ToolOutput } from '../shared/output.js';
@@ -13,15 +14,25 @@ const toImage = ({ mediaType, base64 }: ToolImage): ToolImage => ({
   base64: base64.replace(/^data:[^,]*,/, ''),
 });
 
+function asJson(value: unknown): string | undefined {
+  try {
+    return toJson(value);
+  } catch (thrown) {
+    // What an engine says when it runs out of stack would not tell anyone what to change.
+    checkDepth(value);
+    throw thrown;
+  }
+}
+
 function toOutput(value: unknown): ToolOutput {
   if (BRAND in Object(value)) return value as ToolOutput;
-  return { text: typeof value === 'string' ? value : toJson(value) };
+  return { text: typeof value === 'string' ? value : asJson(value) };
 }
 
 /** What a returned value becomes for a model. */
 export function toAnswer(value: unknown, limit: number): Answer {
   const { text, images, data } = toOutput(value);
-  const json = data === undefined ? undefined : toJson(data);
+  const json = data === undefined ? undefined : asJson(data);
   const content = text ?? json;
   const answer: Answer = { content: cut(isText(content) ? content : NO_OUTPUT, limit) };
   if (images?.length) answer.images = images.map(toImage);

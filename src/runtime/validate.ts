@@ -17,27 +17,24 @@ export async function validate(tool: Tool, input: Input): Promise<{ args: unknow
   return { args: validation.value };
 }
 
-/** Whether the value is made of arrays and plain objects, with nothing in them but what passes `isLeaf`. */
-function consistsOf(isLeaf: (value: unknown) => boolean, value: unknown): boolean {
-  if (isLeaf(value)) return true;
-  if (typeof value !== 'object' || value === null) return false;
+/** Whether JSON, or else a message, carries the value unchanged. JSON would write a shared object twice. */
+function survives(carrier: 'json' | 'message', value: unknown, seen = new Set<object>()): boolean {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return true;
+  if (typeof value === 'function' || typeof value === 'symbol') return false;
+  if (typeof value !== 'object' || value instanceof Date || seen.has(value)) return carrier === 'message';
+  seen.add(value);
   const isPlain = [Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(value));
-  return isPlain && Object.values(value).every((member) => consistsOf(isLeaf, member));
+  return isPlain && Object.values(value).every((member) => survives(carrier, member, seen));
 }
-
-const fitsJson = (value: unknown): boolean =>
-  value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
-const fitsMessage = (value: unknown): boolean =>
-  value instanceof Date || (Object(value) !== value && typeof value !== 'symbol');
 
 /** What hooks need in order to judge a call. */
 export function toChecked(tool: Tool, args: unknown): Checked {
   // Only a plain `false` waives approval, so a function that returns nonsense cannot.
   const needsApproval =
     typeof tool.needsApproval === 'function' ? tool.needsApproval(args) !== false : !!tool.needsApproval;
-  if (consistsOf(fitsJson, args)) {
+  if (survives('json', args)) {
     return { args: { form: 'json', json: JSON.stringify(args) }, isExact: true, needsApproval };
   }
-  if (consistsOf(fitsMessage, args)) return { args: { form: 'clone', value: args }, isExact: true, needsApproval };
+  if (survives('message', args)) return { args: { form: 'clone', value: args }, isExact: true, needsApproval };
   return { args: { form: 'json', json: toJson(args) ?? 'null' }, isExact: false, needsApproval };
 }

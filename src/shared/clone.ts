@@ -21,7 +21,7 @@ export function isDeeperThan(levels: number, value: unknown, seen?: Set<object>)
 
 export function checkDepth(value: unknown): void {
   if (isDeeperThan(MAX_LEVELS, value, new Set())) {
-    throw new RangeError(`The value is nested more than ${MAX_LEVELS} levels deep, which a message cannot carry`);
+    throw new RangeError(`The value is nested more than ${MAX_LEVELS} levels deep, which is too deep to send`);
   }
 }
 
