@@ -1,6 +1,6 @@
 import type { Ticket } from '../pool/ticket.js';
 import { isText } from '../shared/options.js';
-import type { Input, Validated } from '../shared/protocol.js';
+import type { Input, PackedArgs } from '../shared/protocol.js';
 import type { Call } from './call.js';
 import { draftDeferral, draftFailure, type Draft } from './draft.js';
 import { refused } from './endings.js';
@@ -10,14 +10,14 @@ import { consult, infoOf, rejectionIn } from './hooks.js';
 /** A call that may run: what to send to the tool, and what to show to later hooks. */
 export interface Admitted {
   input: Input;
-  args: Validated;
+  args: PackedArgs;
 }
 
 /** The step before the tool: validation, approval and input guardrails. Gives a draft if the call may not run. */
 export async function admit(call: Call, ticket: Ticket, text: string): Promise<Admitted | Draft> {
-  const { settings, services } = call.group;
+  const { settings, services } = call.context;
   const input: Input = { form: 'text', text };
-  const unchecked: Validated = { form: 'json', json: text };
+  const unchecked: PackedArgs = { form: 'json', json: text };
   if (!ticket.tool.needsApproval && settings.inputGuardrails.length + settings.outputGuardrails.length === 0) {
     return { input, args: unchecked };
   }

@@ -5,7 +5,7 @@ import { CancelScope, INTERRUPTED } from '../shared/cancel-scope.js';
 import { describeThrown } from '../shared/errors.js';
 import { cut } from '../shared/text.js';
 import { arbitrate } from './arbitration.js';
-import type { Call, Fault, Group, Services } from './call.js';
+import type { Call, Fault, CallContext, Services } from './call.js';
 import { withoutPending } from './endings.js';
 import { checkPrevious, readCall, type Intake } from './intake.js';
 import { Lineup, type Member } from './lineup.js';
@@ -23,12 +23,12 @@ const STREAM_BROKE = Symbol('stream broke');
 
 /** One `run`: takes its calls in, settles once for all of them, and decides which failure ends it. */
 export class Batch {
-  readonly #group: Group;
+  readonly #context: CallContext;
   readonly #previous: RunOptions['previous'];
   /** Cancelling this cancels every call. */
   readonly #scope: CancelScope;
   /** Lasts until the batch takes and starts no more calls, which an escalation also brings about. */
-  readonly #open: CancelScope;
+  readonly #accepting: CancelScope;
   readonly #lineup: Lineup;
   readonly #faults: (Fault & { index: number })[] = [];
   /** Set by an escalation: the call that failed first, and those that the first window waits for. */
@@ -37,19 +37,19 @@ export class Batch {
 
   constructor(services: Services, settings: Settings, { signal, previous }: RunOptions) {
     const batch = services.ledger.nextBatch();
-    this.#group = { services, settings, batch, onFault: (call, fault) => this.#hear(call, fault) };
+    this.#context = { services, settings, batch, onFault: (call, fault) => this.#onFault(call, fault) };
     this.#previous = previous;
     this.#scope = new CancelScope(services.lifetime, signal);
-    this.#open = new CancelScope(this.#scope);
-    this.#lineup = new Lineup(this.#group, this.#scope);
+    this.#accepting = new CancelScope(this.#scope);
+    this.#lineup = new Lineup(this.#context, this.#scope);
   }
 
   async run(calls: Iterable<ToolCall> | AsyncIterable<ToolCall>): Promise<ToolResult[]> {
     try {
       const taking = Symbol.iterator in calls ? this.#takeAll([...calls].map(readCall)) : this.#takeStream(calls);
-      await Promise.all([taking, this.#lineup.giveTurns(this.#open)]);
-      const results = await this.#open.wait(Promise.all(this.#lineup.results));
-      this.#open.throwIfCancelled();
+      await Promise.all([taking, this.#lineup.giveTurns(this.#accepting)]);
+      const results = await this.#accepting.wait(Promise.all(this.#lineup.results));
+      this.#accepting.throwIfCancelled();
       return results;
     } catch (thrown) {
       throw thrown === INTERRUPTED ? await this.#windDown() : thrown;
@@ -60,29 +60,29 @@ export class Batch {
 
   async #takeAll(intakes: Intake[]): Promise<void> {
     if (this.#previous) {
-      for (const { fingerprint } of intakes) if (fingerprint.ready) await this.#open.wait(fingerprint.ready);
+      for (const { fingerprint } of intakes) if (fingerprint.ready) await this.#accepting.wait(fingerprint.ready);
       checkPrevious(intakes, this.#previous);
     }
     intakes.forEach((intake, index) => this.#lineup.add(intake, this.#previous?.[index]));
     this.#lineup.complete();
     // At once, so that a tracer sees `queued` in the caller's context.
-    this.#group.services.ledger.deliver();
+    this.#context.services.ledger.deliver();
   }
 
   async #takeStream(stream: AsyncIterable<ToolCall>): Promise<void> {
     // Saved results are checked before anything runs, which takes every call.
     const held: Intake[] = [];
     try {
-      for await (const call of untilCancelled(stream, this.#open)) {
-        this.#open.throwIfCancelled();
+      for await (const call of untilCancelled(stream, this.#accepting)) {
+        this.#accepting.throwIfCancelled();
         if (this.#previous) held.push(readCall(call));
         else this.#lineup.add(readCall(call));
       }
     } catch (cause) {
       this.#streamError = cause;
-      if (this.#open.isOpen) this.#scope.cancel(STREAM_BROKE);
+      if (this.#accepting.isOpen) this.#scope.cancel(STREAM_BROKE);
     }
-    this.#open.throwIfCancelled();
+    this.#accepting.throwIfCancelled();
     await this.#takeAll(held);
   }
 
@@ -91,23 +91,19 @@ export class Batch {
     return isCancelled && reason !== ESCALATED && reason !== STREAM_BROKE;
   }
 
-  #hear(call: Call, fault: Fault): void {
+  #onFault(call: Call, fault: Fault): void {
     // What a call throws on being stopped competes with an escalation under way, but starts one only if it is fatal.
     const isEscalation = fault.source !== 'cancelled_teardown' || fault.severity === 'fatal';
     const competes = isEscalation || (this.#faults.length > 0 && fault.severity !== 'aborted');
     if (!competes || !this.#scope.isOpen) return call.reportLate(fault, this.#wasAborted);
     this.#faults.push({ ...fault, index: call.index });
-    if (this.#open.cancel()) this.#stopSiblingsOf(call);
+    if (this.#accepting.cancel()) this.#stopSiblingsOf(call);
   }
 
   #stopSiblingsOf(failed: Call): void {
-    const { members } = this.#lineup;
-    const siblings = members.filter(({ call }) => call !== failed && call.phase !== 'reviewing');
-    this.#draining = { failed, members: [...siblings, ...members.filter(({ call }) => call === failed)] };
-    for (const { call } of siblings) {
-      if (call.phase === 'running') call.ticket!.task!.drain(DRAIN_MS);
-      else call.scope.cancel();
-    }
+    const members = this.#lineup.members.filter(({ call }) => call === failed || call.phase !== 'reviewing');
+    this.#draining = { failed, members };
+    for (const { call } of members) if (call !== failed) call.drain(DRAIN_MS);
   }
 
   /** Sees to it that every call has a result, and gives the error to reject with. */
@@ -119,7 +115,7 @@ export class Batch {
       await this.#waitFor(members, REVIEW_MS);
       this.#scope.cancel(ESCALATED);
     }
-    // A resumed batch adds its calls only once it has them all.
+    // A resumed batch may be stopped before it has added a call. Its saved results are then all there is.
     const known = results.length > 0 ? await Promise.all(results) : (this.#previous ?? []);
     const final = known.map(withoutPending);
     if (this.#wasAborted) return new BatchError('AbortError', final, this.#scope.reason);
@@ -130,18 +126,18 @@ export class Batch {
   /** An abort ends this wait too, since it gives every call its result. */
   async #waitFor(members: Member[], ms: number): Promise<void> {
     const waited = withResolvers<unknown>();
-    const disarm = this.#group.services.dispatcher.clock.after(ms, () => waited.resolve(undefined));
+    const disarm = this.#context.services.dispatcher.clock.after(ms, () => waited.resolve(undefined));
     void Promise.all(members.map(({ result }) => result)).then(waited.resolve);
     await waited.promise;
     disarm();
   }
 
   #escalationError(results: ToolResult[]): BatchError {
-    const { cause, thrownBy, ...failure } = arbitrate(this.#faults);
+    const { cause, quotesTool, ...failure } = arbitrate(this.#faults);
     const { name, content } = results[failure.index]!;
     // A framework may show the message to a model, so it says no more than the hooks have let the result say.
-    const { outputGuardrails, formatError } = this.#group.settings;
-    const isReviewed = thrownBy === 'tool' && (outputGuardrails.length > 0 || !!formatError);
+    const { outputGuardrails, formatError } = this.#context.settings;
+    const isReviewed = quotesTool && (outputGuardrails.length > 0 || !!formatError);
     const what = isReviewed ? cut(content, 1_000) : describeThrown(cause, 1_000).message;
     return new BatchError('BatchError', results, cause, failure, `${cut(name, 100)}: ${what}`);
   }

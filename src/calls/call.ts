@@ -23,11 +23,12 @@ export interface Services {
 /** Something that went wrong in a call, and may end its batch. */
 export interface Fault extends Omit<Failure, 'index'> {
   cause: unknown;
-  thrownBy: 'tool' | 'hook';
+  /** Whether its text may hold the tool's own, as that of a hook which was shown the output may. */
+  quotesTool: boolean;
 }
 
 /** What the calls of one `run`, or the one of a `call`, have in common. */
-export interface Group {
+export interface CallContext {
   services: Services;
   settings: Settings;
   batch: number;
@@ -43,7 +44,7 @@ export function overload({ counts }: Ledger): ToolError | undefined {
 
 /** What is known of a call that has no result yet. What happens to it is in `run-call.ts`. */
 export class Call implements Entry {
-  readonly group: Group;
+  readonly context: CallContext;
   readonly identity: CallIdentity;
   readonly index: number;
   readonly scope: CancelScope;
@@ -51,15 +52,15 @@ export class Call implements Entry {
   /** Its place in line, once it has one. */
   ticket?: Ticket;
 
-  constructor(group: Group, index: number, names: Omit<CallIdentity, 'key'>, scope: CancelScope) {
-    this.group = group;
-    this.identity = { key: group.services.ledger.nextKey(), ...names };
+  constructor(context: CallContext, index: number, names: Omit<CallIdentity, 'key'>, scope: CancelScope) {
+    this.context = context;
+    this.identity = { key: context.services.ledger.nextKey(), ...names };
     this.index = index;
     this.scope = scope;
   }
 
   get batch(): number {
-    return this.group.batch;
+    return this.context.batch;
   }
 
   get reach(): Reach {
@@ -69,13 +70,19 @@ export class Call implements Entry {
   }
 
   move(step: Step): void {
-    this.group.services.ledger.move(this, step);
+    this.context.services.ledger.move(this, step);
+  }
+
+  /** A sibling has failed. A running tool gets `ms` to stop, and keeps its outcome if it has one by then. */
+  drain(ms: number): void {
+    if (this.phase === 'running') this.ticket?.task?.drain(ms);
+    else this.scope.cancel();
   }
 
   /** For a fault that comes too late to change anything. Being stopped makes tools throw, so most are no news. */
   reportLate({ cause, severity }: Fault, afterAbort: boolean): void {
     if (severity === 'aborted' || (afterAbort && severity !== 'fatal')) return;
-    const error = describeThrown(cause, this.group.settings.maxOutputChars);
-    this.group.services.ledger.tell(this, { type: 'background_error', severity, error });
+    const error = describeThrown(cause, this.context.settings.maxOutputChars);
+    this.context.services.ledger.tell(this, { type: 'background_error', severity, error });
   }
 }

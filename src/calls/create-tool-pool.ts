@@ -39,7 +39,7 @@ export function createToolPool<Served extends Tools = Tools>(options: PoolOption
   const owner = new CancelScope(undefined, options.signal);
   const services = makeServices(options, owner);
   const { dispatcher, ledger, lifetime } = services;
-  // After `lifetime`, so that calls end as cancelled, and not as lost with their workers.
+  // Listeners run in the order added, so `lifetime` goes first, and calls end as cancelled, and not as lost with their workers.
   owner.onCancel(() => dispatcher.dispose());
 
   async function call(name: string, args: unknown = {}, callOptions: CallOptions = {}): Promise<unknown> {

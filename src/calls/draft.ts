@@ -1,5 +1,5 @@
 import type { ToolError } from '../shared/errors.js';
-import { failure, unpack, type Failed, type Validated } from '../shared/protocol.js';
+import { failure, unpack, type Failed, type PackedArgs } from '../shared/protocol.js';
 import { toPlain } from '../shared/text.js';
 import type { Call } from './call.js';
 import { answered, failed, type Ending } from './endings.js';
@@ -9,7 +9,7 @@ import type { Intake } from './intake.js';
 export interface Draft {
   ending: Ending;
   /** The arguments that hooks are shown. */
-  args: Validated;
+  args: PackedArgs;
   /** Whose words it holds. `formatError` may reword the pool's and the tool's, and guardrails must pass the tool's. */
   author: 'tool' | 'pool' | 'application';
   /** The failure, if it is one that can escalate. */
@@ -21,7 +21,7 @@ export interface Draft {
 /** These quote what the tool's own code, its schema or its script said. */
 const QUOTING: ToolError['code'][] = ['tool_error', 'invalid_arguments', 'worker_start_failed'];
 
-export function draftFailure(call: Call, outcome: Failed, args: Validated): Draft {
+export function draftFailure(call: Call, outcome: Failed, args: PackedArgs): Draft {
   const { error, answer } = outcome;
   const ending = { ...(answer && answered(answer)), ...failed(error, call.reach) };
   return { ending, args, failure: outcome, author: answer || QUOTING.includes(error.code) ? 'tool' : 'pool' };
@@ -29,12 +29,12 @@ export function draftFailure(call: Call, outcome: Failed, args: Validated): Draf
 
 /** For a call that never got as far as its tool. */
 export function draftRefusal({ text, problem }: Intake, error: ToolError): Draft {
-  const args: Validated = { form: 'json', json: problem ? '{}' : text };
+  const args: PackedArgs = { form: 'json', json: problem ? '{}' : text };
   const author = error.code === 'worker_start_failed' ? 'tool' : 'pool';
   return { ending: failed(error, 'not_run'), args, failure: failure(error), author };
 }
 
-export function draftDeferral(args: Validated): Draft {
+export function draftDeferral(args: PackedArgs): Draft {
   const shown = args.form === 'json' ? unpack(args) : toPlain(args.value);
   return { ending: { status: 'pending', content: '', arguments: shown }, args, author: 'application' };
 }

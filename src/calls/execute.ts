@@ -10,7 +10,7 @@ export function execute<Kind extends 'check' | 'answer' | 'value'>(
   kind: Kind,
   input: Input,
 ): Promise<Returned<Returns[Kind]> | Failed> {
-  const { settings, services, onFault } = call.group;
+  const { settings, services, onFault } = call.context;
   const { key, callId, name } = call.identity;
   const client: TicketClient = { key, graceMs: settings.of(ticket.tool, 'cancelGraceMs') };
   if (kind !== 'check') {
@@ -19,7 +19,7 @@ export function execute<Kind extends 'check' | 'answer' | 'value'>(
     client.onProgress = (value) => services.ledger.tell(call, { type: 'progress', value });
     client.onLateFailure = ({ error, severity }) => {
       if (error.code !== 'tool_error') return;
-      onFault(call, { source: 'cancelled_teardown', severity, cause: toError(error, severity), thrownBy: 'tool' });
+      onFault(call, { source: 'cancelled_teardown', severity, cause: toError(error, severity), quotesTool: true });
     };
   }
   const { app, maxOutputChars } = settings;

@@ -204,3 +204,10 @@ test('formatError also covers a failure that escalates, and escalates if it thro
   const broken = await rejection(pool.run(named('bad'), { formatError: () => JSON.parse('{') }));
   expect([broken.cause.name, JSON.stringify(broken.results).includes('raw')]).toEqual(['SyntaxError', false]);
 });
+
+test('a call behind a deferred one is pending at once, however busy its lane is', async () => {
+  const { pool, seen } = makePool({ asks: tool(never, { needsApproval: true }), slow: tool(never, { lane: 'db' }) });
+  pool.call('slow').catch(() => {});
+  await seen({ type: 'started' });
+  expect(codes(await pool.run(named('asks', 'slow'), { sequential: true }))).toEqual(['pending', 'pending']);
+});

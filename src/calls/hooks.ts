@@ -3,8 +3,8 @@ import type { CallInfo, HookContext, Verdict } from '../shared/call.js';
 import { INTERRUPTED } from '../shared/cancel-scope.js';
 import { severityOf } from '../shared/errors.js';
 import { check, type Rule } from '../shared/options.js';
-import { unpack, type Validated } from '../shared/protocol.js';
-import type { Call } from './call.js';
+import { unpack, type PackedArgs } from '../shared/protocol.js';
+import type { Call, Fault } from './call.js';
 import type { Ending } from './endings.js';
 
 /** Unwinds a call whose hook threw. */
@@ -18,7 +18,7 @@ export class HookFailed {
 }
 
 /** A call as one hook sees it. Each gets its own copy of the arguments, so that what was approved is what runs. */
-export function infoOf({ identity }: Call, args: Validated): CallInfo {
+export function infoOf({ identity }: Call, args: PackedArgs): CallInfo {
   return { ...identity, arguments: unpack(args) as CallInfo['arguments'] };
 }
 
@@ -27,18 +27,19 @@ export async function consult<Value>(
   call: Call,
   ifThrown: Ending,
   hook: (context: HookContext) => Value | Promise<Value>,
+  source: Fault['source'] = 'direct',
 ): Promise<Value> {
-  const { scope, group } = call;
+  const { scope, context } = call;
   scope.throwIfCancelled();
 
   async function ask(): Promise<Value> {
     try {
       return await hook({ signal: scope.signal });
     } catch (cause) {
-      const isOutputHook = ifThrown.error?.code === 'output_guardrail';
-      const source = scope.isCancelled ? 'cancelled_teardown' : isOutputHook ? 'post_invoke' : 'direct';
-      group.onFault(call, { source, severity: severityOf(cause), cause, thrownBy: 'hook' });
-      throw source === 'cancelled_teardown' ? INTERRUPTED : new HookFailed(ifThrown);
+      const isLate = scope.isCancelled;
+      const fault = { severity: severityOf(cause), cause, quotesTool: call.phase === 'reviewing' };
+      context.onFault(call, { ...fault, source: isLate ? 'cancelled_teardown' : source });
+      throw isLate ? INTERRUPTED : new HookFailed(ifThrown);
     }
   }
   return scope.wait(ask());

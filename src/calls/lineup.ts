@@ -4,7 +4,7 @@ import { CancelScope } from '../shared/cancel-scope.js';
 import { claimId } from '../shared/ids.js';
 import type { ToolSpec } from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
-import { Call, overload, type Group } from './call.js';
+import { Call, overload, type CallContext } from './call.js';
 import { noSuchTool } from './endings.js';
 import { problemOf, type Intake } from './intake.js';
 import { Originals } from './originals.js';
@@ -24,7 +24,7 @@ export class Lineup {
   /** One for each call that was added, in order. */
   readonly results: Promise<ToolResult>[] = [];
   readonly members: Member[] = [];
-  readonly #group: Group;
+  readonly #context: CallContext;
   readonly #scope: CancelScope;
   readonly #ids = new Set<string>();
   readonly #originals = new Originals();
@@ -33,8 +33,8 @@ export class Lineup {
   /** Wakes `giveTurns` when a stream has more to say. */
   #news?: Resolvers<void>;
 
-  constructor(group: Group, scope: CancelScope) {
-    this.#group = group;
+  constructor(context: CallContext, scope: CancelScope) {
+    this.#context = context;
     this.#scope = scope;
   }
 
@@ -63,9 +63,10 @@ export class Lineup {
 
   /** Lets the calls go, in order, for as long as `open` lasts. It yields only where a call must wait. */
   async giveTurns(open: CancelScope): Promise<void> {
-    const { settings, services } = this.#group;
+    const { settings, services } = this.#context;
     const { catalog } = services.dispatcher;
-    let startError: Error | undefined;
+    // A failed start fails the calls that had come by then. A stream's later ones try again.
+    let load: { error?: Error; calls: number } = { calls: 0 };
     for (let index = 0; ; index++) {
       while (index === this.members.length && !this.#isComplete) await open.wait(this.#nextNews());
       const member = this.members[index];
@@ -74,24 +75,26 @@ export class Lineup {
       open.throwIfCancelled();
 
       if (settings.sequential && index > 0) await open.wait(whenOver(this.members[index - 1]!));
-      if (!catalog.isComplete && !catalog.find(name)) startError ??= await open.wait(services.dispatcher.load());
+      if (!catalog.isComplete && !catalog.find(name) && index >= load.calls) {
+        load = { error: await open.wait(services.dispatcher.load()), calls: this.members.length };
+      }
       // The model may yet be cut off or stopped, so a call with effects waits for the end of its reply.
       while (!this.#isComplete && !catalog.find(name)?.readOnly) await open.wait(this.#nextNews());
 
       open.throwIfCancelled();
-      if (!member.hasTurn) giveTurn(member, this.#turnFor(member, startError));
+      if (!member.hasTurn) giveTurn(member, this.#turnFor(member, catalog.isComplete ? undefined : load.error));
     }
   }
 
   #enter({ name, providerCallId, value }: Intake, callId: string, scope: CancelScope): Call {
     const names = providerCallId ? { callId, providerCallId, name } : { callId, name };
-    const call = new Call(this.#group, this.results.length, names, scope);
-    this.#group.services.ledger.add(call, value);
+    const call = new Call(this.#context, this.results.length, names, scope);
+    this.#context.services.ledger.add(call, value);
     return call;
   }
 
   #addMember(intake: Intake, callId: string): Promise<ToolResult> {
-    const { ledger, dispatcher } = this.#group.services;
+    const { ledger, dispatcher } = this.#context.services;
     const tooMany = overload(ledger);
     const call = this.#enter(intake, callId, new CancelScope(this.#scope));
     const turn = withResolvers<Turn>();
@@ -103,19 +106,18 @@ export class Lineup {
   }
 
   #turnFor({ call, intake }: Member, startError: Error | undefined): Turn {
-    const { dispatcher } = this.#group.services;
+    const { dispatcher } = this.#context.services;
     const found = dispatcher.catalog.find(intake.name);
     const tool = found?.appOnly ? undefined : found;
     const problem = problemOf(intake);
     // A wrong name is the first thing to tell the model, unless the call was cut off or too big to read.
     if (problem && (tool || problem.code !== 'invalid_arguments')) return { kind: 'refuse', error: problem, tool };
     if (!tool) return { kind: 'refuse', error: noSuchTool(intake.name, dispatcher.catalog.list(), startError) };
-    call.ticket = dispatcher.join(tool, call.scope);
-    return { kind: 'run', ticket: call.ticket, chain: this.#chainOf(tool) };
+    return { kind: 'run', tool, ticket: dispatcher.join(tool, call.scope), chain: this.#chainOf(tool) };
   }
 
   #chainOf({ lane }: ToolSpec): Chain {
-    const name = this.#group.settings.sequential ? '' : lane;
+    const name = this.#context.settings.sequential ? '' : lane;
     if (name === undefined) return { isDeferred: false };
     if (!this.#chains.has(name)) this.#chains.set(name, { isDeferred: false });
     return this.#chains.get(name)!;

@@ -16,7 +16,7 @@ import type { Settings } from './settings.js';
 const ERROR_NAMES: Partial<Record<ToolError['code'], string>> = { timeout: 'TimeoutError', cancelled: 'AbortError' };
 
 async function attempt(call: Call, input: Input): Promise<Returned | Failed> {
-  const { dispatcher } = call.group.services;
+  const { dispatcher } = call.context.services;
   const { catalog } = dispatcher;
   const { name } = call.identity;
   try {
@@ -24,7 +24,7 @@ async function attempt(call: Call, input: Input): Promise<Returned | Failed> {
     const startError = catalog.isComplete || catalog.find(name) ? undefined : await call.scope.wait(dispatcher.load());
     const tool = catalog.find(name);
     if (!tool) return failure(noSuchTool(name, catalog.list(), startError));
-    call.ticket = dispatcher.join(tool, call.scope, true);
+    call.ticket = dispatcher.join(tool, call.scope, { mayPass: true });
     const outcome = await execute(call, call.ticket, 'value', input);
     call.scope.throwIfCancelled();
     return outcome;
@@ -44,6 +44,7 @@ export async function ownCall(
   { name, args, signal, transfer }: CallOptions & { name: string; args: unknown },
 ): Promise<unknown> {
   const { ledger, lifetime } = services;
+  // Above the call's own scope, to tell an abort from `pool.cancel`.
   const abort = new CancelScope(lifetime, signal);
   const onFault = (late: Call, fault: Fault): void => late.reportLate(fault, abort.isCancelled);
   const names = { callId: claimId(undefined, new Set()), name };

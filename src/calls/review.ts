@@ -1,19 +1,19 @@
-import type { ToolResult } from '../shared/call.js';
+import type { HookContext, ToolResult } from '../shared/call.js';
 import { isText } from '../shared/options.js';
 import type { Call } from './call.js';
 import type { Draft } from './draft.js';
 import { refused, withheld, type Ending } from './endings.js';
 import { consult, infoOf, rejectionIn } from './hooks.js';
 
-export function needsReview({ group }: Call, { ending, author }: Draft): boolean {
-  const { formatError, outputGuardrails } = group.settings;
+export function needsReview({ context }: Call, { ending, author }: Draft): boolean {
+  const { formatError, outputGuardrails } = context.settings;
   const mayReword = author !== 'application' && !!ending.error && !!formatError;
   return mayReword || (author === 'tool' && outputGuardrails.length > 0);
 }
 
 /** The step after the tool: `formatError`, and then output guardrails, which so see the very text that the model would. */
 export async function review(call: Call, draft: Draft, toResult: (ending: Ending) => ToolResult): Promise<Ending> {
-  const { formatError, outputGuardrails } = call.group.settings;
+  const { formatError, outputGuardrails } = call.context.settings;
   const { args, author } = draft;
   let { ending } = draft;
 
@@ -28,9 +28,9 @@ export async function review(call: Call, draft: Draft, toResult: (ending: Ending
   if (author !== 'tool') return ending;
   const result = toResult(ending);
   for (const guardrail of outputGuardrails) {
-    const message = await consult(call, refused('output_guardrail'), async (context) =>
-      rejectionIn(await guardrail(infoOf(call, args), result, context)),
-    );
+    const judge = async (context: HookContext): Promise<string | undefined> =>
+      rejectionIn(await guardrail(infoOf(call, args), result, context));
+    const message = await consult(call, refused('output_guardrail'), judge, 'post_invoke');
     if (message !== undefined) return refused('output_guardrail', message);
   }
   return ending;

@@ -22,7 +22,7 @@ export interface Chain {
 
 /** What a batch has for a call once its turn has come. */
 export type Turn =
-  { kind: 'run'; ticket: Ticket; chain: Chain } | { kind: 'refuse'; error: ToolError; tool?: ToolSpec };
+  { kind: 'run'; tool: ToolSpec; ticket: Ticket; chain: Chain } | { kind: 'refuse'; error: ToolError; tool?: ToolSpec };
 
 /** Gives the call its one result, however it ends. */
 export async function runCall(call: Call, intake: Intake, turn: Promise<Turn>): Promise<ToolResult> {
@@ -57,38 +57,43 @@ export async function repeatCall(call: Call, intake: Intake, original: Promise<T
 
 /** The part of a call's life in which it has a place in line. */
 async function attempt(call: Call, intake: Intake, turn: Turn): Promise<Draft> {
+  if (turn.kind === 'run') call.ticket = turn.ticket;
   try {
     call.scope.throwIfCancelled();
-    if (turn.kind === 'refuse') return escalateIfDue(call, turn.tool, draftRefusal(intake, turn.error));
-    const { ticket, chain } = turn;
-
-    if (ticket.tool.lane) await ticket.turn();
-    if (chain.isDeferred) return draftDeferral({ form: 'json', json: intake.text });
-
-    const admitted = await admit(call, ticket, intake.text);
-    if ('ending' in admitted) {
-      chain.isDeferred = admitted.ending.status === 'pending';
-      return escalateIfDue(call, ticket.tool, admitted);
-    }
-
-    const { input, args } = admitted;
-    const outcome = await execute(call, ticket, 'answer', input);
-    if (outcome.status === 'returned') return { ending: answered(outcome.value), args, author: 'tool' };
-    return escalateIfDue(call, ticket.tool, draftFailure(call, outcome, args));
+    const draft = turn.kind === 'run' ? await admitAndExecute(call, intake, turn) : draftRefusal(intake, turn.error);
+    // A sibling's escalation stops the tool without cancelling the scope, in case the tool has already finished.
+    if (draft.ending.status === 'cancelled') throw INTERRUPTED;
+    call.scope.throwIfCancelled();
+    return escalateIfDue(call, turn.tool, draft);
   } finally {
     // Only now, so that a failure has stopped its queued siblings before one of them can take its place.
     call.ticket?.leave();
   }
 }
 
-/** Tells the batch of a failure that ends it. */
+async function admitAndExecute(call: Call, intake: Intake, { ticket, chain }: Turn & { kind: 'run' }): Promise<Draft> {
+  // In a lane, whether a call ahead is deferred is known only once those calls are through.
+  if (ticket.tool.lane && !chain.isDeferred) await ticket.acquire();
+  if (chain.isDeferred) return draftDeferral({ form: 'json', json: intake.text });
+
+  const admitted = await admit(call, ticket, intake.text);
+  if ('ending' in admitted) {
+    chain.isDeferred = admitted.ending.status === 'pending';
+    return admitted;
+  }
+
+  const { input, args } = admitted;
+  const outcome = await execute(call, ticket, 'answer', input);
+  if (outcome.status === 'failed') return draftFailure(call, outcome, args);
+  return { ending: answered(outcome.value), args, author: 'tool' };
+}
+
+/** Tells the batch of a failure that ends it. Such a call stays a failure even if its review is cut short. */
 function escalateIfDue(call: Call, tool: ToolSpec | undefined, draft: Draft): Draft {
   if (!draft.failure) return draft;
   const { error, severity } = draft.failure;
-  if (error.code === 'cancelled' || call.scope.isCancelled) throw INTERRUPTED;
-  if (severity !== 'fatal' && !call.group.settings.of(tool, 'failFast')) return draft;
-  call.group.onFault(call, { source: 'direct', severity, cause: toError(error, severity), thrownBy: 'tool' });
-  // It stays a failure even if the batch cannot wait for its review.
+  if (severity !== 'fatal' && !call.context.settings.of(tool, 'failFast')) return draft;
+  call.context.onFault(call, { source: 'direct', severity, cause: toError(error, severity), quotesTool: true });
   return { ...draft, ifCutShort: needsReview(call, draft) ? withheld(draft.ending) : draft.ending };
 }
 
@@ -100,9 +105,9 @@ async function finish(call: Call, intake: Intake, ending: Ending): Promise<ToolR
   return result;
 }
 
-function toResult({ identity, ticket, group }: Call, { fingerprint }: Intake, ending: Ending): ToolResult {
+function toResult({ identity, ticket, context }: Call, { fingerprint }: Intake, ending: Ending): ToolResult {
   const { key: _key, ...names } = identity;
   const note = ticket?.isAfterReset ? LANE_RESET : '';
-  const content = cut(note + ending.content, group.settings.maxOutputChars);
+  const content = cut(note + ending.content, context.settings.maxOutputChars);
   return { ...names, ...ending, content, fingerprint: fingerprint.value };
 }

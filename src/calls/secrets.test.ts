@@ -77,3 +77,10 @@ test.each(LEAKS)('a bridge passes on nothing of it (%s)', async (name) => {
   const viaAgents = await rejection((await agentTools(pool)).find((it) => it.name === name).invoke({}, '{}'));
   expect([viaAiSdk.message, viaAgents.message]).toEqual(['Withheld', `The batch failed: ${name}: Withheld`]);
 });
+
+test('nor is what a hook throws once it has seen the output', async () => {
+  const { pool } = makePool({ gives: tool(() => SECRET) });
+  const output = [(_call, { content }) => Promise.reject(new Error(`Could not judge ${content}`))];
+  const { message, cause } = await rejection(pool.run(named('gives'), { guardrails: { output } }));
+  expect([message, cause.message]).toEqual([expect.not.stringContaining('SECRET'), `Could not judge ${SECRET}`]);
+});

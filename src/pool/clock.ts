@@ -1,8 +1,9 @@
 import { nextTask } from '../shared/async.js';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** A timer that fires this late waits `CATCH_UP_MS` more, for the messages that were held up with it. */
 const LATE_MS = 5;
-const LANDING_MS = 20;
+const CATCH_UP_MS = 20;
 
 const PAGE_EVENTS = ['pagehide', 'freeze', 'pageshow', 'resume', 'visibilitychange'];
 
@@ -18,8 +19,7 @@ interface Alarm {
 export class Clock {
   readonly #alarms = new Set<Alarm>();
   #timer?: { due: number; handle: ReturnType<typeof setTimeout> };
-  /** The timer fired late, and is set for one moment more. */
-  #isLanding = false;
+  #isCatchingUp = false;
   #frozenAt?: number;
   #frozenMs = 0;
 
@@ -59,11 +59,11 @@ export class Clock {
   #wake(due: number): void {
     const now = this.now();
     // A timer fires late when the page was blocked, hidden or asleep, and the awaited message may be right behind it.
-    if (now - due > LATE_MS && !this.#isLanding) {
-      this.#isLanding = true;
-      return this.#wakeAt(now + LANDING_MS);
+    if (now - due > LATE_MS && !this.#isCatchingUp) {
+      this.#isCatchingUp = true;
+      return this.#wakeAt(now + CATCH_UP_MS);
     }
-    this.#isLanding = false;
+    this.#isCatchingUp = false;
     for (const alarm of this.#alarms) if (alarm.due <= now) this.#ring(alarm);
     let next = Infinity;
     for (const alarm of this.#alarms) next = Math.min(next, alarm.due);
@@ -79,6 +79,8 @@ export class Clock {
     clearTimeout(this.#timer?.handle);
     this.#timer = undefined;
     this.#listen('removeEventListener');
+    // The event that ends a freeze would go unheard.
+    this.#thaw();
   }
 
   /** Only while the timer is set, so that the page does not keep a forgotten pool alive. */
@@ -87,13 +89,14 @@ export class Clock {
     for (const type of PAGE_EVENTS) globalThis.window?.[method](type, this.#onPageEvent, true);
   }
 
+  #thaw(): void {
+    if (this.#frozenAt !== undefined) this.#frozenMs += performance.now() - this.#frozenAt;
+    this.#frozenAt = undefined;
+  }
+
   readonly #onPageEvent = ({ type }: Event): void => {
-    if (type === 'pagehide' || type === 'freeze') {
-      this.#frozenAt ??= performance.now();
-    } else if (type !== 'visibilitychange' && this.#frozenAt !== undefined) {
-      this.#frozenMs += performance.now() - this.#frozenAt;
-      this.#frozenAt = undefined;
-    }
+    if (type === 'pagehide' || type === 'freeze') this.#frozenAt ??= performance.now();
+    if (type === 'pageshow' || type === 'resume') this.#thaw();
     if (this.#timer) this.#wakeAt(this.#timer.due);
   };
 }

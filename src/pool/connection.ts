@@ -5,7 +5,7 @@ import { describeThrown } from '../shared/errors.js';
 import { failure, makeFlag } from '../shared/protocol.js';
 import type { Flags, Job, Outcome, Report, StopReason, WorkerApi } from '../shared/protocol.js';
 
-export function revokeFlags({ stop, timeout }: Flags, reason: StopReason): void {
+export function flagStop({ stop, timeout }: Flags, reason: StopReason): void {
   if (reason === 'timeout') URL.revokeObjectURL(timeout);
   URL.revokeObjectURL(stop);
 }
@@ -46,19 +46,19 @@ export class Connection {
 
   stop(id: number, reason: StopReason, graceMs: number): void {
     this.#flush();
-    revokeFlags(this.#flags!, reason);
+    flagStop(this.#flags!, reason);
     void this.#api.stop(id, reason, graceMs);
   }
 
   /** A revoked flag cannot be restored, so the jobs to come need new ones. */
   renewFlags(): void {
-    this.revokeFlags();
+    this.releaseFlags();
     this.#flags = { stop: makeFlag(), timeout: makeFlag() };
     void this.#api.setFlags(this.#flags);
   }
 
   /** Frees the flags. A loop that outlives `terminate()` reads that as a stop. */
-  revokeFlags(): void {
+  releaseFlags(): void {
     if (this.#flags) Object.values(this.#flags).forEach(URL.revokeObjectURL);
   }
 

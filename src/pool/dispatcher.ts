@@ -61,7 +61,7 @@ export class Dispatcher {
   }
 
   /** Takes a call's place in line. The caller must `leave` it. */
-  join(tool: ToolSpec, scope: CancelScope, mayPass = false): Ticket {
+  join(tool: ToolSpec, scope: CancelScope, { mayPass = false } = {}): Ticket {
     const line = tool.lane ? this.#lane(tool.lane) : this.#queue;
     return new Ticket({ tool, mayPass, scope, line, onChange: this.#wake });
   }

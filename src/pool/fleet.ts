@@ -129,13 +129,13 @@ export class Fleet {
     this.#general = this.#general.filter((worker) => worker !== ended);
     this.#all.delete(ended);
     // One that closes before any call would otherwise be replaced for ever.
-    if (reason === 'start_failed' || (reason === 'crashed' && !ended.lastTool)) {
+    const closedUnused = reason === 'crashed' && ended.lastTool === undefined;
+    if (reason === 'start_failed' || closedUnused) {
       this.#schedule('backoff', Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS), onChange);
       if (this.#in('starting', 'idle', 'busy').length === 0) {
         onUnavailable(new Error(`No worker could start. ${error.message}`, { cause: toError(error) }));
       }
     }
-    // A call that held the worker first decides whether its loss ends the batch, and then makes room itself.
     if (ended.holders === 0 && reason !== 'retired') onChange();
   }
 

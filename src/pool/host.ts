@@ -6,7 +6,10 @@ import { Task, type Client, type Controls } from './task.js';
 export interface HostOptions {
   clock: Clock;
   startTimeoutMs: number;
-  /** Hears that the host may have room for another call. */
+  /**
+   * Hears that the host may have room for another call. Not called for a host that a call still holds: that call first
+   * decides whether its failure ends the batch, and then makes room by leaving.
+   */
   onChange(): void;
 }
 
@@ -60,7 +63,7 @@ export abstract class Host implements Controls {
     return this.tasks.size === (this.#setups.get(tool.name)?.phase === 'running' ? 1 : 0);
   }
 
-  protected hear(notice: JobNotice): void {
+  protected onNotice(notice: JobNotice): void {
     const task = this.tasks.get(notice.id);
     if (notice.toolpool === 'keep' && this.memory) applyChanges(this.memory, notice.changes);
     if (notice.toolpool === 'progress' && task?.phase === 'running') task.client.onProgress?.(notice.value);
@@ -70,7 +73,6 @@ export abstract class Host implements Controls {
     const task = this.tasks.get(id);
     if (!task) return;
     this.tasks.delete(id);
-    // Otherwise the job's call still holds this host, and says when it is done with it.
     const wasUnattended = task.phase === 'stopping' || task.job.kind === 'setup';
     task.finish(outcome);
     if (wasUnattended) this.#options.onChange();

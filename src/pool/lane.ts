@@ -7,8 +7,6 @@ import type { PoolWorker } from './worker.js';
 
 /** Runs its calls one at a time, in order, on one worker of its own. */
 export class Lane implements Line {
-  /** It lost a worker and its state, and no answer has said so yet. */
-  wasReset = false;
   readonly #catalog: Catalog;
   readonly #fleet: Fleet;
   readonly #page: PageHost;
@@ -18,6 +16,7 @@ export class Lane implements Line {
   readonly #memory = new Map<string, unknown>();
   #holder?: { claim: Claim; worker?: PoolWorker };
   #worker?: PoolWorker;
+  #wasReset = false;
 
   constructor(catalog: Catalog, fleet: Fleet, page: PageHost) {
     this.#catalog = catalog;
@@ -51,7 +50,8 @@ export class Lane implements Line {
       claim.refuse(OUTDATED);
       return 0;
     }
-    if (!this.#page.isFreeFor(tool) || this.#worker?.isFreeFor(tool) === false) return 0;
+    const isEarlierCallRunning = [this.#page, this.#worker].some((host) => host && !host.isFreeFor(tool));
+    if (isEarlierCallRunning) return 0;
 
     const isOnPage = this.#catalog.isOnPage(tool);
     const worker = isOnPage ? undefined : this.#workerFor(tool);
@@ -65,6 +65,12 @@ export class Lane implements Line {
 
   get hasWorker(): boolean {
     return this.#worker !== undefined && this.#worker.phase !== 'ended';
+  }
+
+  takeResetNotice(isTold: boolean): boolean {
+    const wasReset = this.#wasReset;
+    if (isTold) this.#wasReset = false;
+    return wasReset;
   }
 
   waiting(): Claim[] {
@@ -86,7 +92,8 @@ export class Lane implements Line {
     if (this.#worker) {
       // It has ended, or a deployment has changed the tool since it started.
       this.#worker.end('retired');
-      this.wasReset = this.#memory.size === 0;
+      // What the page has kept for the lane is not lost.
+      this.#wasReset = this.#memory.size === 0;
     }
     this.#worker = this.#fleet.pin(tool);
     this.#worker?.remember(this.#memory);

@@ -27,6 +27,8 @@ export interface Line {
   leave(claim: Claim): void;
   /** Grants what can be granted, and says how many more workers the line could use. */
   dispatch(): number;
+  /** Whether state was lost that the model has not been told of. `isTold` says that it is being told now. */
+  takeResetNotice(isTold: boolean): boolean;
   /** The claims that ask for a host. */
   waiting(): Claim[];
 }

@@ -12,7 +12,7 @@ export class PageHost extends Host {
   constructor(tools: Tools, options: HostOptions) {
     super(options);
     this.#runner = new Runner(tools, {
-      notify: (notice) => this.hear(notice),
+      notify: (notice) => this.onNotice(notice),
       probeFor: ({ id }) => {
         const task = this.tasks.get(id)!;
         return () => task.mustStop;
@@ -21,14 +21,12 @@ export class PageHost extends Host {
   }
 
   signal({ job }: Task, reason: StopReason, graceMs: number): void {
-    // The tool's abort listeners are the application's code, which must not run inside a cancel.
-    queueMicrotask(() => this.#runner.stop(job.id, reason, graceMs));
+    this.#runner.stop(job.id, reason, graceMs);
   }
 
   kill({ job }: Task): void {
     this.finish(job.id, { status: 'stopped' });
-    // After the signal, which with no grace period is still on its way.
-    queueMicrotask(() => this.#runner.running.delete(job.id));
+    this.#runner.running.delete(job.id);
   }
 
   protected send(task: Task): void {

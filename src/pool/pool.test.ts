@@ -324,3 +324,31 @@ test('progress cannot flood the page, and ends on the latest value', async () =>
   const values = events.filter((event) => event.type === 'progress').map((event) => event.value);
   expect(values).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100_000]);
 });
+
+test('a page tool that is cancelled at any moment does not start afterwards', async () => {
+  for (let microtasks = 0; microtasks < 60; microtasks++) {
+    const controller = new AbortController();
+    const log = [];
+    const { pool } = makePool({}, { pageTools: { it: tool(() => log.push('ran')) } });
+    const batch = pool.run(named('it'), { signal: controller.signal }).catch(() => {});
+    for (let passed = 0; passed < microtasks; passed++) await undefined;
+    log.push('aborted');
+    controller.abort();
+    await batch;
+    await new Promise(setImmediate);
+    expect(log.at(-1)).toBe('aborted');
+  }
+});
+
+test('a stream’s later call tries again after a failed start', async () => {
+  const worker = vi.fn(() => fakeWorker({ read: tool(() => 1, { readOnly: true }) }));
+  worker.mockImplementationOnce(() => JSON.parse('{'));
+  const { pool, seen } = makePool({}, { worker });
+  async function* calls() {
+    yield { name: 'read' };
+    await seen({ reason: 'start_failed' });
+    await new Promise(setImmediate);
+    yield { name: 'read' };
+  }
+  expect(codes(await pool.run(calls())).at(-1)).toBe('ok');
+});

@@ -78,6 +78,10 @@ export class Queue implements Line {
     return workersFor(this.#waiting, this.#maxWorkers - inUse.length);
   }
 
+  takeResetNotice(): boolean {
+    return false;
+  }
+
   waiting(): Claim[] {
     return [...this.#waiting];
   }

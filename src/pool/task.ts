@@ -89,8 +89,8 @@ export class Task {
   finish(outcome: Outcome): void {
     if (outcome.status === 'stopped') {
       if (outcome.thrown) this.client.onLateFailure?.(outcome.thrown);
-      // If the page did not stop it, the tool saw its own deadline pass.
-      return this.lose(timeoutOf(this.job));
+      // A tool that stops while it is `running` here saw its deadline pass before the page did.
+      return this.lose(this.phase === 'running' ? timeoutOf(this.job) : CANCELLED);
     }
     if (this.#hasOutcome && outcome.status === 'failed') this.client.onLateFailure?.(outcome);
     this.#settle(outcome);

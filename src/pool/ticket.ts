@@ -4,7 +4,6 @@ import type { ToolError } from '../shared/errors.js';
 import { failure } from '../shared/protocol.js';
 import type { Failed, Request, Returned, Returns, ToolSpec } from '../shared/protocol.js';
 import type { Host } from './host.js';
-import { Lane } from './lane.js';
 import type { Claim, Line } from './line.js';
 import type { Client, Task } from './task.js';
 
@@ -43,7 +42,7 @@ export class Ticket implements Claim {
   }
 
   /** Waits until the calls ahead have made room. */
-  turn(): Promise<Host | Failed> {
+  acquire(): Promise<Host | Failed> {
     const { line, scope, onChange } = this.#options;
     if (!this.#access) {
       this.#access = withResolvers();
@@ -59,7 +58,7 @@ export class Ticket implements Claim {
     client: TicketClient,
   ): Promise<Returned<Returns[Kind]> | Failed> {
     const { tool, scope, line } = this.#options;
-    const host = await this.turn();
+    const host = await this.acquire();
     if ('error' in host) return host;
     scope.throwIfCancelled();
 
@@ -76,11 +75,8 @@ export class Ticket implements Claim {
     client.onStart?.(host.id);
     const outcome = await task.outcome;
 
-    if (line instanceof Lane && line.wasReset && request.kind === 'answer') {
-      this.isAfterReset = true;
-      // A stopped call's result may never reach the model, so the next one says it again.
-      line.wasReset = task.phase !== 'ended' || scope.isCancelled;
-    }
+    // A stopped call's result may never reach the model, so it does not count as having said so.
+    if (request.kind === 'answer') this.isAfterReset = line.takeResetNotice(task.phase === 'ended');
     return outcome as Returned<Returns[Kind]> | Failed;
   }
 

@@ -2,7 +2,7 @@ import { describeThrown, type Thrown, type ToolError } from '../shared/errors.js
 import type { EndReason, WorkerEvent } from '../shared/events.js';
 import type { Notice, Outcome, StopReason, ToolSpec } from '../shared/protocol.js';
 import { byName, hasSameRules } from './catalog.js';
-import { Connection, revokeFlags } from './connection.js';
+import { Connection, flagStop } from './connection.js';
 import { Host, type HostOptions } from './host.js';
 import type { Task } from './task.js';
 
@@ -74,13 +74,13 @@ export class PoolWorker extends Host {
     emit({ type: 'worker_starting', worker: this.id });
     try {
       const worker = make();
-      worker.addEventListener('message', ({ data }) => this.#hearWorker(data));
+      worker.addEventListener('message', ({ data }) => this.#onMessage(data));
       worker.addEventListener('messageerror', () => this.end('crashed'));
       worker.addEventListener('error', (event) => {
         event.preventDefault();
         // A script that fails to load gives an event with no message.
         if (this.phase === 'starting') fail(event.message || 'Its script failed to load. Check its URL and the CSP');
-        else this.#hearWorker({ toolpool: 'stray', error: describeThrown(event.message) });
+        else this.#onMessage({ toolpool: 'stray', error: describeThrown(event.message) });
       });
       const disarm = clock.after(startTimeoutMs, () => fail(`It did not call serveTools within ${startTimeoutMs} ms`));
       this.#state = { phase: 'starting', worker, disarm };
@@ -111,7 +111,7 @@ export class PoolWorker extends Host {
     if (state.phase === 'ended') return;
     this.#state = { phase: 'ended' };
     if (state.phase === 'starting') state.disarm();
-    if (state.phase === 'serving') state.connection.revokeFlags();
+    if (state.phase === 'serving') state.connection.releaseFlags();
     if ('worker' in state) state.worker.terminate();
     this.#options.emit({ type: 'worker_ended', worker: this.id, reason, ...(error && { error }) });
 
@@ -142,7 +142,7 @@ export class PoolWorker extends Host {
     return this.#state.phase === 'serving' ? this.#state.connection : undefined;
   }
 
-  #hearWorker(notice: Notice | undefined): void {
+  #onMessage(notice: Notice | undefined): void {
     // Comlink's replies come this way too, and whatever a tool posts.
     if (!notice?.toolpool || this.#state.phase === 'ended') return;
     switch (notice.toolpool) {
@@ -150,7 +150,7 @@ export class PoolWorker extends Host {
         return this.#serve(byName(notice.tools));
       case 'must_stop': {
         const reason = this.tasks.get(notice.id)?.mustStop;
-        if (reason) revokeFlags(notice.flags, reason);
+        if (reason) flagStop(notice.flags, reason);
         return URL.revokeObjectURL(notice.answered);
       }
       case 'stray':
@@ -158,7 +158,7 @@ export class PoolWorker extends Host {
       case 'closing':
         return this.end('crashed');
       default:
-        return this.hear(notice);
+        return this.onNotice(notice);
     }
   }
 

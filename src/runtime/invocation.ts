@@ -70,7 +70,8 @@ export class Invocation {
         : new DOMException('The call was cancelled', 'AbortError'));
     this.stopped = { reason, graceEnd: performance.now() + graceMs };
     this.#nextPoll = 0;
-    this.#controller?.abort(reason);
+    // The tool's abort listeners are the application's code, which must not run inside the pool's own cancel.
+    queueMicrotask(() => this.#controller?.abort(reason));
   }
 
   /** Asks whether the job must stop, and throws if so. */
@@ -85,7 +86,9 @@ export class Invocation {
   }
 
   throwIfStopped(): void {
-    if (this.stopped) throw this.stopped.reason;
+    if (!this.stopped) return;
+    this.#controller?.abort(this.stopped.reason);
+    throw this.stopped.reason;
   }
 
   end(): void {

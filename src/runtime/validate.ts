@@ -19,6 +19,7 @@ export async function validate(tool: Tool, input: Input): Promise<{ args: unknow
 
 /** Whether JSON, or else a message, carries the value unchanged. JSON would write a shared object twice. */
 function survives(carrier: 'json' | 'message', value: unknown, seen = new Set<object>()): boolean {
+  if (Object.is(value, -0)) return carrier === 'message';
   if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return true;
   if (typeof value === 'function' || typeof value === 'symbol') return false;
   if (typeof value !== 'object' || value instanceof Date || seen.has(value)) return carrier === 'message';

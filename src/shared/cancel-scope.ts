@@ -26,8 +26,7 @@ export class CancelScope {
   }
 
   get isCancelled(): boolean {
-    // A signal tells its listeners one by one, and other work may run before this scope's turn comes.
-    if (this.#state === 'open' && !this.#parent?.isCancelled && this.#signal?.aborted) this.#followSignal();
+    this.#catchUpWithSignals();
     return this.#state === 'cancelled';
   }
 
@@ -81,6 +80,13 @@ export class CancelScope {
     } finally {
       this.#listeners.delete(interrupt);
     }
+  }
+
+  /** A signal tells its listeners one by one, and other work may run before this scope's, or its parent's, is told. */
+  #catchUpWithSignals(): void {
+    if (this.#state !== 'open') return;
+    if (this.#parent) this.#parent.#catchUpWithSignals();
+    if (this.#signal?.aborted) this.#followSignal();
   }
 
   #end(state: 'cancelled' | 'closed'): void {

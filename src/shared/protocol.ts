@@ -16,10 +16,10 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   appOnly: boolean;
 }
 
-/** Arguments that a schema has passed. They travel as JSON where that says all: it is far cheaper than a clone. */
-export type Validated = { form: 'json'; json: string } | { form: 'clone'; value: unknown };
+/** Arguments to make copies of. They are JSON where that says all, which is far cheaper than a clone. */
+export type PackedArgs = { form: 'json'; json: string } | { form: 'clone'; value: unknown };
 
-export const unpack = (args: Validated): unknown =>
+export const unpack = (args: PackedArgs): unknown =>
   args.form === 'json' ? JSON.parse(args.json) : structuredClone(args.value);
 
 /** A call's arguments, on their way to the tool. */
@@ -29,7 +29,7 @@ export type Input =
   /** As the application gave them. */
   | ({ form: 'value' } & Parcel)
   /** As hooks judged them. Validating again could draw another random default, or transform a value twice. */
-  | { form: 'judged'; args: Validated }
+  | { form: 'judged'; args: PackedArgs }
   /** The schema makes objects that no message carries, so it must run again, and come to what hooks judged. */
   | { form: 'recheck'; text: string; judged: string };
 
@@ -46,7 +46,7 @@ export interface Returns {
 }
 
 export interface Checked {
-  args: Validated;
+  args: PackedArgs;
   /** False if `args` is only the JSON of what the schema made. */
   isExact: boolean;
   needsApproval: boolean;
