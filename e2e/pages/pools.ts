@@ -14,3 +14,9 @@ export const call = (name, args, id) => ({ id, name, arguments: JSON.stringify(a
 
 /** Resolves when the worker that took this Web Lock is really gone, which in Chromium is long after `terminate()`. */
 export const gone = (lock) => navigator.locks.request(lock, () => {});
+
+/** Resolves to the next message on a `BroadcastChannel`. */
+export function heard(name) {
+  const channel = new BroadcastChannel(name);
+  return new Promise((resolve) => (channel.onmessage = ({ data }) => resolve(data))).finally(() => channel.close());
+}

@@ -1,7 +1,7 @@
 import { jsonSchema } from 'toolpool/json-schema';
 import { FatalError, output, serveTools, transfer } from 'toolpool/worker';
 import { z } from 'zod';
-import { aborted, hold, never, tool } from '../../src/testing/calls.js';
+import { aborted, gate, hold, never, tool } from '../../src/testing/calls.js';
 
 const variant = self.name;
 if (variant === 'throws') throw new Error('Broken at load');
@@ -16,6 +16,27 @@ const spin = (_args, { progress }) => {
   progress('spinning');
   for (;;);
 };
+/** A request that no fence holds back, since it does not yield. */
+const sendNow = (method, url) => {
+  const request = new XMLHttpRequest();
+  request.open(method, url, false);
+  request.send();
+};
+/** Stays busy until the page revokes `url`. */
+const spinUntilRevoked = (url) => {
+  try {
+    for (;;) sendNow('GET', url);
+  } catch {}
+};
+/** `checkpoint` promises to see a cancel that is 70 ms old. */
+const CANCEL_AGE_MS = 100;
+const checkThenWrite = ({ url, name }, { checkpoint, progress }) => {
+  progress(url);
+  spinUntilRevoked(url);
+  burn(CANCEL_AGE_MS);
+  checkpoint();
+  sendNow('POST', `/hit/${name}`);
+};
 const THROWN = {
   error: () => new Error('It broke'),
   fatal: () => new FatalError('It is fatal'),
@@ -25,6 +46,9 @@ const THROWN = {
 };
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 let count = 0;
+let arrivals = 0;
+const pair = gate();
+const thrown = [];
 
 serveTools(
   {
@@ -75,15 +99,19 @@ serveTools(
     /** Computes until the page revokes `url`, so that the cancel is already on its way when it posts. */
     post_after_revoke: tool(async ({ url }, { progress }) => {
       progress('computing');
-      try {
-        for (;;) {
-          const request = new XMLHttpRequest();
-          request.open('GET', url, false);
-          request.send();
-        }
-      } catch {
-        await post('too-late');
-      }
+      spinUntilRevoked(url);
+      await post('too-late');
+    }),
+    post_from_nested_worker: tool(async (_args, { signal, progress }) => {
+      const code = `onmessage = ({ data }) => fetch(data).then(() => postMessage('sent')); postMessage('ready')`;
+      const nested = new Worker(URL.createObjectURL(new Blob([code], { type: 'text/javascript' })));
+      const answer = () => new Promise((resolve) => (nested.onmessage = resolve));
+      await answer();
+      progress('waiting');
+      await aborted(signal);
+      await post('own').catch(() => {});
+      nested.postMessage(`${location.origin}/hit/nested`);
+      await answer();
     }),
     post_on_cancel: tool(async (_args, { signal, progress }) => {
       progress('waiting');
@@ -91,6 +119,44 @@ serveTools(
       await post('plain').catch(() => {});
       await post('keepalive', { keepalive: true });
     }),
+
+    /** Computes until the page revokes `url`, and only then reaches its first checkpoint. */
+    check_then_write: tool(async (args, context) => {
+      if (args.lock) await hold(args.lock);
+      checkThenWrite(args, context);
+    }),
+    check_then_write_in_lane: tool(checkThenWrite, { lane: 'state', cancelGraceMs: 20_000 }),
+    /** Two calls go on in one task, so that their worker reads no message between their checkpoints. */
+    check_then_write_in_pair: tool(
+      async (args, context) => {
+        if (++arrivals === 2) pair.open();
+        await pair.opened;
+        checkThenWrite(args, context);
+      },
+      { concurrency: 2, cancelGraceMs: 20_000 },
+    ),
+    check_forever: tool(
+      (_args, { checkpoint, progress }) => {
+        progress('checking');
+        try {
+          for (;;) checkpoint();
+        } catch (error) {
+          thrown.push(error.name);
+        }
+      },
+      { lane: 'state', cancelGraceMs: 20_000 },
+    ),
+    last_thrown: tool(() => thrown.pop() ?? 'nothing', { lane: 'state' }),
+    /** Returns, and keeps its worker from the next call for `ms` once the page releases a lock. */
+    stall_later: tool(
+      ({ lock, ms }) => {
+        void navigator.locks.request(lock, () => {
+          new BroadcastChannel(lock).postMessage('stalled');
+          burn(ms);
+        });
+      },
+      { lane: 'state' },
+    ),
 
     count: tool(() => ++count, { lane: 'state' }),
     count_on: tool(

@@ -1,8 +1,36 @@
 // The eight guarantees, as scenarios that any browser can run by itself.
 // Each gives what it observed; `expected` holds what every engine must show, with `hits` from the server.
-import { call, codes, gone, hold, makePool, rejection } from '../pools.js';
+import { call, codes, gone, heard, hold, makePool, rejection } from '../pools.js';
 
 const contents = (results) => results.map((result) => result.content);
+
+const blobUrl = () => URL.createObjectURL(new Blob());
+
+/** Lets a call go on to its first checkpoint only once `stop` has had its worker terminated. */
+async function checkAfterTerminate({ pool, seen }, stop) {
+  const [url, controller] = [blobUrl(), new AbortController()];
+  const calls = [call('check_then_write', { url, name: 'too-late', lock: url })];
+  const batch = rejection(pool.run(calls, { signal: controller.signal }));
+  const { worker } = await seen({ type: 'started' });
+  await seen({ value: url });
+  stop(controller);
+  const { reason } = await seen({ type: 'worker_ended', worker });
+  URL.revokeObjectURL(url);
+  await gone(url);
+  return [reason, codes((await batch).results)];
+}
+
+/** Cancels one of two calls that share a worker, while the first of them computes. */
+async function cancelOneOfPair({ pool, seen }, index) {
+  const url = blobUrl();
+  const names = [0, 1].map((each) => (each === index ? 'too-late' : 'sibling'));
+  const batch = pool.run(names.map((name) => call('check_then_write_in_pair', { url, name })));
+  await seen({ value: url });
+  pool.cancel((await seen({ type: 'started', index })).key);
+  URL.revokeObjectURL(url);
+  await seen({ type: 'worker_recovered' });
+  return codes(await batch);
+}
 
 export const scenarios = {
   '1: one result per call, in call order': {
@@ -59,7 +87,7 @@ export const scenarios = {
   '4: nothing leaves in the grace period either': {
     options: { cancelGraceMs: 20_000 },
     async run({ pool, seen }) {
-      const url = URL.createObjectURL(new Blob());
+      const url = blobUrl();
       const batch = pool.run([call('post_after_revoke', { url })]);
       pool.cancel((await seen({ value: 'computing' })).key);
       URL.revokeObjectURL(url);
@@ -79,6 +107,95 @@ export const scenarios = {
     },
     expected: ['cancelled'],
     hits: ['keepalive'],
+  },
+
+  '4: and a request from a nested worker': {
+    options: { cancelGraceMs: 20_000 },
+    async run({ pool, seen }) {
+      const batch = pool.run([call('post_from_nested_worker')]);
+      pool.cancel((await seen({ value: 'waiting' })).key);
+      await seen({ type: 'worker_recovered' });
+      return codes(await batch);
+    },
+    expected: ['cancelled'],
+    hits: ['nested'],
+  },
+
+  '4: a first checkpoint stops a call whose worker was killed': {
+    run: (made) => checkAfterTerminate(made, (controller) => controller.abort()),
+    expected: ['killed', ['cancelled']],
+  },
+
+  '4: a first checkpoint stops a call whose pool was disposed': {
+    run: (made) => checkAfterTerminate(made, () => made.pool.dispose()),
+    expected: ['disposed', ['cancelled']],
+  },
+
+  '4: a first checkpoint stops a call in its grace period, and no later call of that worker': {
+    async run({ pool, seen }) {
+      const observed = [];
+      for (const name of ['too-late', 'wanted', 'too-late', 'too-late', 'wanted']) {
+        const url = blobUrl();
+        const batch = pool.run([call('check_then_write_in_lane', { url, name })]);
+        const { key } = await seen({ value: url });
+        if (name === 'too-late') pool.cancel(key);
+        URL.revokeObjectURL(url);
+        observed.push([...codes(await batch), await pool.call('count')]);
+      }
+      return observed;
+    },
+    expected: [
+      ['cancelled', 1],
+      ['ok', 2],
+      ['cancelled', 3],
+      ['cancelled', 4],
+      ['ok', 5],
+    ],
+    hits: ['wanted', 'wanted'],
+  },
+
+  '4: on a shared worker, a first checkpoint stops the cancelled call and then spares its sibling': {
+    run: (made) => cancelOneOfPair(made, 0),
+    expected: ['cancelled', 'ok'],
+    hits: ['sibling'],
+  },
+
+  '4: on a shared worker, a first checkpoint spares the sibling and then stops the cancelled call': {
+    run: (made) => cancelOneOfPair(made, 1),
+    expected: ['ok', 'cancelled'],
+    hits: ['sibling'],
+  },
+
+  '4: a checkpoint throws TimeoutError at every timeout, and AbortError at every cancel': {
+    async run({ pool, seen }) {
+      const observed = new Set();
+      // The timeouts fall at every point between two of the checkpoint's probes.
+      for (let round = 0; round < 24; round++) {
+        const batch = pool.run([call('check_forever')], { timeoutMs: 40 + round * 3 });
+        observed.add(`${codes(await batch)}: ${await pool.call('last_thrown')}`);
+        if (round % 4) continue;
+        const cancelled = pool.run([call('check_forever', {}, `cancel_${round}`)]);
+        pool.cancel((await seen({ value: 'checking', callId: `cancel_${round}` })).key);
+        observed.add(`${codes(await cancelled)}: ${await pool.call('last_thrown')}`);
+      }
+      // On a busy machine a call's time may be up before its tool starts.
+      observed.delete('timeout: nothing');
+      return [...observed].sort();
+    },
+    expected: ['cancelled: AbortError', 'timeout: TimeoutError'],
+  },
+
+  '4: a checkpoint throws TimeoutError in a call that reached its worker late': {
+    async run({ pool }) {
+      const release = await hold('stall');
+      await pool.call('stall_later', { lock: 'stall', ms: 400 });
+      const stalled = heard('stall');
+      release();
+      await stalled;
+      const results = await pool.run([call('check_forever')], { timeoutMs: 1_000 });
+      return [codes(results), await pool.call('last_thrown')];
+    },
+    expected: [['timeout'], 'TimeoutError'],
   },
 
   '4: a checkpoint loop stops, and its worker keeps its state': {
