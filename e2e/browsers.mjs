@@ -58,20 +58,37 @@ const COMMANDS = {
   ],
 };
 
-/** Opens a built page. `run(module, name, ...args)` calls an export of one of its modules, and gives the value. */
-export async function openBrowser(engine, server, page = 'pages') {
+/** Starts a browser with a new profile. `close` ends it, and removes the profile. */
+export function startBrowser(engine, ...moreArgs) {
   const profile = mkdtempSync(join(tmpdir(), 'toolpool-browser-'));
   const [program, ...args] = COMMANDS[engine](profile);
+  const env = { ...process.env, XDG_CACHE_HOME: profile, XDG_DATA_HOME: profile };
+  // Chromium's `--remote-debugging-pipe` reads the fourth stream and writes the fifth.
+  const stdio = ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'];
+  // In a process group of its own, so that closing it ends its children too.
+  const child = spawn(program, [...args, ...moreArgs], { detached: true, stdio, env });
+  const exited = once(child, 'exit');
+  const kill = () => child.exitCode === null && !child.signalCode && process.kill(-child.pid, 'SIGKILL');
+  process.once('exit', kill);
+  return {
+    child,
+    exited,
+    async close() {
+      process.off('exit', kill);
+      kill();
+      await exited;
+      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}
+
+/** Opens a built page. `run(module, name, ...args)` calls an export of one of its modules, and gives the value. */
+export async function openBrowser(engine, server, page = 'pages') {
   const socket = new WebSocket(`${server.url.replace('http', 'ws')}/orders`);
   const answers = on(socket, 'message');
   await once(socket, 'open');
 
-  const env = { ...process.env, XDG_CACHE_HOME: profile, XDG_DATA_HOME: profile };
-  // In a process group of its own, so that closing it ends its children too.
-  const child = spawn(program, [...args, `${server.url}/${page}/?obey`], { detached: true, stdio: 'ignore', env });
-  const exited = once(child, 'exit');
-  const kill = () => child.exitCode === null && !child.signalCode && process.kill(-child.pid, 'SIGKILL');
-  process.once('exit', kill);
+  const { exited, close } = startBrowser(engine, `${server.url}/${page}/?obey`);
   const lost = Promise.race([exited, once(socket, 'close')]).then(() => ({ error: `The ${engine} page is gone` }));
 
   async function answer() {
@@ -86,11 +103,8 @@ export async function openBrowser(engine, server, page = 'pages') {
       return answer();
     },
     async close() {
-      process.off('exit', kill);
-      kill();
-      await exited;
+      await close();
       socket.terminate();
-      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
     },
   };
 }
