@@ -13,23 +13,23 @@ function isRevoked(url: string): boolean {
   }
 }
 
-let isAllowed: boolean | undefined;
+let isAllowed = false;
 
-/** A CSP without `connect-src blob:` fails a request just as a revoke does, so one that must succeed is tried first. */
-function canProbe(): boolean {
-  if (isAllowed === undefined) {
-    const url = makeFlag();
-    isAllowed = !isRevoked(url);
-    URL.revokeObjectURL(url);
-  }
-  return isAllowed;
+/**
+ * A CSP without `connect-src blob:` fails a request just as a revoke does, so one that must succeed is tried first.
+ * That cannot wait for the first probe: in a worker that Chromium has terminated but lets run, every request fails.
+ */
+export function tryProbing(): void {
+  const url = makeFlag();
+  isAllowed = !isRevoked(url);
+  URL.revokeObjectURL(url);
 }
 
 function read(flags: Flags): StopReason | undefined {
   if (isRevoked(flags.stop)) return isRevoked(flags.timeout) ? 'timeout' : 'cancelled';
 }
 
-/** Waits for the page's answer without yielding. A worker that was terminated gets none, and so goes no further. */
+/** Waits for the page's answer without yielding. */
 function askPage(id: number, notify: (notice: Notice) => void): StopReason | undefined {
   const flags = { stop: makeFlag(), timeout: makeFlag() };
   const answered = makeFlag();
@@ -42,7 +42,7 @@ function askPage(id: number, notify: (notice: Notice) => void): StopReason | und
 
 /** Why a job must stop, if it must. */
 export function probe(job: Job, flags: Flags, notify: (notice: Notice) => void): StopReason | undefined {
-  if (!canProbe()) return Date.now() > job.sentAt + job.timeoutMs ? 'timeout' : undefined;
+  if (!isAllowed) return Date.now() > job.sentAt + job.timeoutMs ? 'timeout' : undefined;
   const reason = read(flags);
   // The flags are the whole worker's, so where calls share it, they only say that one of them must stop.
   return reason && job.isShared ? askPage(job.id, notify) : reason;

@@ -3,6 +3,7 @@ import { checkOptions, FLAG } from '../src/shared/options.js';
 import type { Tools } from '../src/shared/tool.js';
 import { exposeTools } from './expose-tools.js';
 import { fenceFetch } from './fence.js';
+import { tryProbing } from './probe.js';
 
 export interface ServeOptions {
   /** Whether `fetch` is wrapped so that a cancelled call sends nothing. Default true. */
@@ -20,6 +21,7 @@ export function serveTools<Served extends Tools>(tools: Served, options: ServeOp
   if (serving) throw new TypeError('serveTools was already called in this worker. Pass it all the tools at once');
   const { runner, notify } = exposeTools(tools, self);
   serving = true;
+  tryProbing();
   if (options.fence !== false) fenceFetch(runner);
 
   const reportStray = (event: Event, thrown: unknown): void => {
