@@ -5,6 +5,8 @@ import type { ToolImage } from './output.js';
 export interface ToolCall {
   id?: string | null;
   name: string;
+  /** The group that the model called it in. A tool named for both, such as `crm_find`, comes before one named `find`. */
+  namespace?: string | null;
   /** JSON text or an object. Absent or blank means `{}`. */
   arguments?: string | object | null;
   /** The model was cut off, so this call is never run. */
@@ -19,6 +21,7 @@ export interface ToolResult {
   callId: string;
   /** The id that the provider sent, if it sent one. */
   providerCallId?: string;
+  /** The real tool's name, if there is one. */
   name: string;
   status: Status;
   /** For the model. Blank only while `pending`. */
@@ -27,7 +30,9 @@ export interface ToolResult {
   data?: unknown;
   /** For the application. The model is not sent the name, stack or cause. */
   error?: ToolError;
-  /** On a `pending` result: what is waiting for approval. */
+  /** What was put right in the call's name or arguments, a sentence each. Absent for a clean call. */
+  repairs?: string[];
+  /** On a `pending` result, what is waiting for approval. On any other, the arguments as repaired, if they were. */
   arguments?: unknown;
   /** Ties a saved result to its call. The pool always sets it. */
   fingerprint?: string;
