@@ -4,6 +4,7 @@ import { cut, toJson } from '../shared/text.js';
 
 interface Span {
   setAttribute(name: string, value: string): unknown;
+  updateName?(name: string): unknown;
   setStatus(status: { code: number }): unknown;
   addEvent(name: string, time: number): unknown;
   end(time?: number): void;
@@ -50,7 +51,11 @@ export function traceCalls(pool: AnyPool, tracer: Tracer, options: TraceOptions 
       const span = spans.get(event.key);
       if (!span) return;
       spans.delete(event.key);
-      const { status, content, error } = event.result;
+      const { name, status, content, error, repairs } = event.result;
+      if (repairs) {
+        span.updateName?.(`execute_tool ${name}`);
+        span.setAttribute('gen_ai.tool.name', name);
+      }
       span.setAttribute('toolpool.call.status', status);
       if (options.results && status === 'ok') span.setAttribute('gen_ai.tool.call.result', content);
       if (error) {

@@ -1,54 +1,46 @@
 import type { Ticket } from '../pool/ticket.js';
 import { isText } from '../shared/options.js';
-import type { Input, PackedArgs } from '../shared/protocol.js';
+import type { Input, TextInput } from '../shared/protocol.js';
 import type { Call } from './call.js';
 import { draftDeferral, draftFailure, type Draft } from './draft.js';
 import { refused } from './endings.js';
 import { execute } from './execute.js';
 import { consult, infoOf, rejectionIn } from './hooks.js';
 
-/** A call that may run: what to send to the tool, and what to show to later hooks. */
-export interface Admitted {
-  input: Input;
-  args: PackedArgs;
-}
-
-/** The step before the tool: validation, approval and input guardrails. Gives a draft if the call may not run. */
-export async function admit(call: Call, ticket: Ticket, text: string): Promise<Admitted | Draft> {
+/** Validation, approval and input guardrails. Gives what to send to the tool, or a draft if the call may not run. */
+export async function admit(call: Call, ticket: Ticket, input: TextInput): Promise<Input | Draft> {
   const { settings, services } = call.context;
-  const input: Input = { form: 'text', text };
-  const unchecked: PackedArgs = { form: 'json', json: text };
-  if (!ticket.tool.needsApproval && settings.inputGuardrails.length + settings.outputGuardrails.length === 0) {
-    return { input, args: unchecked };
-  }
+  const guardrails = settings.inputGuardrails.length + settings.outputGuardrails.length;
+  if (!ticket.tool.needsApproval && guardrails === 0) return input;
 
   // Hooks judge the very arguments that the tool will get, and only the tool's schema can say what those are.
   call.move({ phase: 'checking' });
   const checked = await execute(call, ticket, 'check', input);
-  if (checked.status === 'failed') return draftFailure(call, checked, unchecked);
+  if (checked.status === 'failed') return draftFailure(call, checked);
   const { args, isExact, needsApproval } = checked.value;
+  call.args = args;
   ticket.stepAside();
 
   if (needsApproval) {
     call.move({ phase: 'awaiting_approval' });
     const { decision, message } = await consult(call, refused('not_approved'), ({ signal }) =>
-      services.approvals.ask(infoOf(call, args), settings.approve, signal),
+      services.approvals.ask(infoOf(call), settings.approve, signal),
     );
-    if (decision === 'defer') return draftDeferral(args);
+    if (decision === 'defer') return draftDeferral(call);
     if (decision === 'reject') {
-      return { ending: refused('not_approved', message), args, author: isText(message) ? 'application' : 'pool' };
+      return { ending: refused('not_approved', message), author: isText(message) ? 'application' : 'pool' };
     }
     call.move({ phase: 'checking' });
   }
 
   for (const guardrail of settings.inputGuardrails) {
     const message = await consult(call, refused('input_guardrail'), async (context) =>
-      rejectionIn(await guardrail(infoOf(call, args), context)),
+      rejectionIn(await guardrail(infoOf(call), context)),
     );
-    if (message !== undefined) return { ending: refused('input_guardrail', message), args, author: 'application' };
+    if (message !== undefined) return { ending: refused('input_guardrail', message), author: 'application' };
   }
 
   call.move({ phase: 'queued' });
   const mustRecheck = !isExact && args.form === 'json';
-  return { args, input: mustRecheck ? { form: 'recheck', text, judged: args.json } : { form: 'judged', args } };
+  return mustRecheck ? { form: 'recheck', given: input, judged: args.json } : { form: 'judged', args };
 }

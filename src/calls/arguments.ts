@@ -1,14 +1,7 @@
+import { MAX_ARGUMENT_BYTES, MAX_ARGUMENT_LEVELS, notOneObject, TOO_BIG } from '../shared/argument-limits.js';
 import { isDeeperThan } from '../shared/clone.js';
 import { describeThrown, type ToolError } from '../shared/errors.js';
 import { isObject } from '../shared/options.js';
-
-const MAX_BYTES = 16 * 2 ** 20;
-const MAX_LEVELS = 200;
-
-const TOO_BIG: ToolError = {
-  code: 'limit_exceeded',
-  message: `The arguments are over the limit of 16 MiB or ${MAX_LEVELS} levels. Send less.`,
-};
 
 export interface Arguments {
   /** One JSON object, or with a `problem` the text that is not. */
@@ -18,7 +11,10 @@ export interface Arguments {
 }
 
 function isTooLong(text: string): boolean {
-  return text.length > MAX_BYTES || (text.length * 3 > MAX_BYTES && new TextEncoder().encode(text).length > MAX_BYTES);
+  return (
+    text.length > MAX_ARGUMENT_BYTES ||
+    (text.length * 3 > MAX_ARGUMENT_BYTES && new TextEncoder().encode(text).length > MAX_ARGUMENT_BYTES)
+  );
 }
 
 const parse = (text: string): unknown => (text.trim() ? JSON.parse(text) : null);
@@ -36,13 +32,12 @@ export function parseArguments(given: unknown): Arguments {
     }
     if (value === null) return { text: '{}', value: {} };
     if (!isObject(value)) throw new Error(`got ${Array.isArray(value) ? 'an array' : `a ${typeof value}`}`);
-    if (isDeeperThan(MAX_LEVELS, value)) throw new RangeError();
+    if (isDeeperThan(MAX_ARGUMENT_LEVELS, value)) throw new RangeError();
     return { text, value };
   } catch (thrown) {
     // Engines run out of stack with a RangeError, or in Firefox an InternalError.
     const { name, message } = describeThrown(thrown, 200);
     if (name === 'RangeError' || name === 'InternalError') return { text: '', value: {}, problem: TOO_BIG };
-    const invalid = `The arguments must be one complete JSON object (${message}). Correct them and call again.`;
-    return { text: text ?? '', value: {}, problem: { code: 'invalid_arguments', message: invalid } };
+    return { text: text ?? '', value: {}, problem: { code: 'invalid_arguments', message: notOneObject(message) } };
   }
 }

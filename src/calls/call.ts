@@ -4,6 +4,7 @@ import type { Failure } from '../shared/batch-error.js';
 import type { CallIdentity } from '../shared/call.js';
 import type { CancelScope } from '../shared/cancel-scope.js';
 import { describeThrown, type ToolError } from '../shared/errors.js';
+import type { PackedArgs, Repaired } from '../shared/protocol.js';
 import type { Approvals } from './approvals.js';
 import type { Reach } from './endings.js';
 import type { Entry, Ledger, Phase, Step } from './ledger.js';
@@ -51,6 +52,11 @@ export class Call implements Entry {
   phase: Phase = 'queued';
   /** Its place in line, once it has one. */
   ticket?: Ticket;
+  /** What hooks are shown: the arguments as sent, then as repaired, then as validated. */
+  args: PackedArgs = { form: 'json', json: '{}' };
+  /** What its result says of repairs. */
+  readonly repairs: string[] = [];
+  repairedJson?: string;
 
   constructor(context: CallContext, index: number, names: Omit<CallIdentity, 'key'>, scope: CancelScope) {
     this.context = context;
@@ -67,6 +73,19 @@ export class Call implements Entry {
     const kind = this.ticket?.task?.job.kind;
     if (kind === undefined || kind === 'check') return 'not_run';
     return this.ticket!.tool.readOnly ? 'harmless' : 'effects';
+  }
+
+  /** The model's name for the tool may not be the tool's own. */
+  rename(name: string): void {
+    if (name === this.identity.name) return;
+    this.repairs.push(`Read the name ${JSON.stringify(this.identity.name)} as ${name}.`);
+    this.identity.name = name;
+  }
+
+  noteRepair({ notes, json }: Repaired): void {
+    this.repairs.push(...notes);
+    this.repairedJson = json;
+    this.args = { form: 'json', json };
   }
 
   move(step: Step): void {

@@ -1,15 +1,12 @@
 import type { ToolError } from '../shared/errors.js';
-import { failure, unpack, type Failed, type PackedArgs } from '../shared/protocol.js';
+import { failure, unpack, type Failed } from '../shared/protocol.js';
 import { toPlain } from '../shared/text.js';
 import type { Call } from './call.js';
 import { answered, failed, type Ending } from './endings.js';
-import type { Intake } from './intake.js';
 
 /** How a call ends, unless its review changes that. */
 export interface Draft {
   ending: Ending;
-  /** The arguments that hooks are shown. */
-  args: PackedArgs;
   /** Whose words it holds. `formatError` may reword the pool's and the tool's, and guardrails must pass the tool's. */
   author: 'tool' | 'pool' | 'application';
   /** The failure, if it is one that can escalate. */
@@ -21,20 +18,19 @@ export interface Draft {
 /** These quote what the tool's own code, its schema or its script said. */
 const QUOTING: ToolError['code'][] = ['tool_error', 'invalid_arguments', 'worker_start_failed'];
 
-export function draftFailure(call: Call, outcome: Failed, args: PackedArgs): Draft {
+export function draftFailure(call: Call, outcome: Failed): Draft {
   const { error, answer } = outcome;
   const ending = { ...(answer && answered(answer)), ...failed(error, call.reach) };
-  return { ending, args, failure: outcome, author: answer || QUOTING.includes(error.code) ? 'tool' : 'pool' };
+  return { ending, failure: outcome, author: answer || QUOTING.includes(error.code) ? 'tool' : 'pool' };
 }
 
 /** For a call that never got as far as its tool. */
-export function draftRefusal({ text, problem }: Intake, error: ToolError): Draft {
-  const args: PackedArgs = { form: 'json', json: problem ? '{}' : text };
+export function draftRefusal(error: ToolError): Draft {
   const author = error.code === 'worker_start_failed' ? 'tool' : 'pool';
-  return { ending: failed(error, 'not_run'), args, failure: failure(error), author };
+  return { ending: failed(error, 'not_run'), failure: failure(error), author };
 }
 
-export function draftDeferral(args: PackedArgs): Draft {
+export function draftDeferral({ args }: Call): Draft {
   const shown = args.form === 'json' ? unpack(args) : toPlain(args.value);
-  return { ending: { status: 'pending', content: '', arguments: shown }, args, author: 'application' };
+  return { ending: { status: 'pending', content: '', arguments: shown }, author: 'application' };
 }

@@ -59,9 +59,9 @@ export function withoutPending(result: ToolResult): ToolResult {
   return result.status === 'pending' ? { ...rest, ...failed(CANCELLED, 'not_run') } : result;
 }
 
-/** `startError` is why no worker could say which tools there are. */
-export function noSuchTool(name: string, known: { name: string }[], startError?: Error): ToolError {
-  if (startError) return { code: 'worker_start_failed', message: startError.message };
+export const startFailed = ({ message }: Error): ToolError => ({ code: 'worker_start_failed', message });
+
+export function noSuchTool(name: string, known: { name: string }[]): ToolError {
   const names = known.map((tool) => tool.name).join(', ') || 'none';
   return { code: 'unknown_tool', message: `There is no tool named "${cut(name, 100)}". The tools are: ${names}.` };
 }

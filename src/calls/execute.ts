@@ -12,7 +12,11 @@ export function execute<Kind extends 'check' | 'answer' | 'value'>(
 ): Promise<Returned<Returns[Kind]> | Failed> {
   const { settings, services, onFault } = call.context;
   const { key, callId, name } = call.identity;
-  const client: TicketClient = { key, graceMs: settings.of(ticket.tool, 'cancelGraceMs') };
+  const client: TicketClient = {
+    key,
+    graceMs: settings.of(ticket.tool, 'cancelGraceMs'),
+    onRepair: (repaired) => call.noteRepair(repaired),
+  };
   if (kind !== 'check') {
     client.onSetUp = () => call.move({ phase: 'setting_up' });
     client.onStart = (worker) => call.move({ phase: 'running', worker });

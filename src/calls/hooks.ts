@@ -3,7 +3,7 @@ import type { CallInfo, HookContext, Verdict } from '../shared/call.js';
 import { INTERRUPTED } from '../shared/cancel-scope.js';
 import { severityOf } from '../shared/errors.js';
 import { check, type Rule } from '../shared/options.js';
-import { unpack, type PackedArgs } from '../shared/protocol.js';
+import { unpack } from '../shared/protocol.js';
 import type { Call, Fault } from './call.js';
 import type { Ending } from './endings.js';
 
@@ -18,7 +18,7 @@ export class HookFailed {
 }
 
 /** A call as one hook sees it. Each gets its own copy of the arguments, so that what was approved is what runs. */
-export function infoOf({ identity }: Call, args: PackedArgs): CallInfo {
+export function infoOf({ identity, args }: Call): CallInfo {
   return { ...identity, arguments: unpack(args) as CallInfo['arguments'] };
 }
 

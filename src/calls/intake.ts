@@ -1,5 +1,6 @@
 import type { ToolCall, ToolResult } from '../shared/call.js';
 import type { ToolError } from '../shared/errors.js';
+import { couldAnswer } from '../shared/names.js';
 import { isText } from '../shared/options.js';
 import { parseArguments, type Arguments } from './arguments.js';
 import { Fingerprint, FINGERPRINT_PREFIX } from './fingerprint.js';
@@ -37,9 +38,12 @@ export function readCall(call: ToolCall | null | undefined): Intake {
   };
 }
 
-/** What keeps the call from running, whichever tool it is for. */
-export const problemOf = ({ given, problem }: Intake): ToolError | undefined =>
-  given.incomplete ? INCOMPLETE : problem;
+/** What keeps the call from running, whichever tool it is for. Text that is not JSON is left to `repair`. */
+export function problemOf({ given, problem, text }: Intake, repair: boolean): ToolError | undefined {
+  if (given.incomplete) return INCOMPLETE;
+  const isRepairable = repair && problem?.code === 'invalid_arguments' && problem !== NOT_READ && text !== '';
+  return isRepairable ? undefined : problem;
+}
 
 function mismatch(call: Intake, saved: ToolResult, earlierIds: Set<string>): string | undefined {
   const isResult =
@@ -50,8 +54,11 @@ function mismatch(call: Intake, saved: ToolResult, earlierIds: Set<string>): str
   if (!isResult) return `is not a whole result with a ${FINGERPRINT_PREFIX} fingerprint`;
   if (earlierIds.has(saved.callId)) return `repeats the callId ${saved.callId}`;
   earlierIds.add(saved.callId);
-  for (const field of ['name', 'providerCallId'] as const) {
-    if ((saved[field] ?? undefined) !== call[field]) return `has ${field} ${saved[field]}, its call ${call[field]}`;
+  const { name, providerCallId } = call;
+  const isForCall = isText(saved.name) && couldAnswer(saved.name, { name, namespace: call.given.namespace });
+  if (saved.name !== name && !isForCall) return `has name ${saved.name}, its call ${name}`;
+  if ((saved.providerCallId ?? undefined) !== providerCallId) {
+    return `has providerCallId ${saved.providerCallId}, its call ${providerCallId}`;
   }
   if (saved.fingerprint !== call.fingerprint.value) return `is for other arguments to ${call.name}`;
 }

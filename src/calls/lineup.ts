@@ -1,14 +1,16 @@
 import { withResolvers, type Resolvers } from '../shared/async.js';
 import type { ToolResult } from '../shared/call.js';
 import { CancelScope } from '../shared/cancel-scope.js';
+import type { ToolError } from '../shared/errors.js';
 import { claimId } from '../shared/ids.js';
 import type { ToolSpec } from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
 import { Call, overload, type CallContext } from './call.js';
-import { noSuchTool } from './endings.js';
+import { startFailed } from './endings.js';
 import { problemOf, type Intake } from './intake.js';
 import { Originals } from './originals.js';
 import { repeatCall, runCall, type Chain, type Turn } from './run-call.js';
+import { toolFor } from './tool-name.js';
 
 /** A call that the batch really runs: neither answered in an earlier run, nor a repeat. */
 export interface Member {
@@ -41,7 +43,8 @@ export class Lineup {
   /** `saved` is the call's result from an earlier run. */
   add(intake: Intake, saved?: ToolResult): void {
     const callId = claimId(saved?.callId ?? intake.providerCallId, this.#ids);
-    const original = this.#originals.match(intake, this.results.length);
+    const mayRun = !problemOf(intake, this.#context.settings.repair);
+    const original = mayRun ? this.#originals.match(intake, this.results.length) : undefined;
     let result: Promise<ToolResult>;
     if (saved && saved.status !== 'pending') {
       result = Promise.resolve(saved);
@@ -61,34 +64,35 @@ export class Lineup {
     this.#news?.resolve();
   }
 
-  /** Lets the calls go, in order, for as long as `open` lasts. It yields only where a call must wait. */
-  async giveTurns(open: CancelScope): Promise<void> {
+  /** Lets the calls go, in order, for as long as `accepting` lasts. It yields only where a call must wait. */
+  async giveTurns(accepting: CancelScope): Promise<void> {
     const { settings, services } = this.#context;
     const { catalog } = services.dispatcher;
     // A failed start fails the calls that had come by then. A stream's later ones try again.
     let load: { error?: Error; calls: number } = { calls: 0 };
     for (let index = 0; ; index++) {
-      while (index === this.members.length && !this.#isComplete) await open.wait(this.#nextNews());
+      while (index === this.members.length && !this.#isComplete) await accepting.wait(this.#nextNews());
       const member = this.members[index];
       if (!member) return;
-      const { name } = member.intake;
-      open.throwIfCancelled();
+      const { name, given } = member.intake;
+      accepting.throwIfCancelled();
 
-      if (settings.sequential && index > 0) await open.wait(whenOver(this.members[index - 1]!));
-      if (!catalog.isComplete && !catalog.find(name) && index >= load.calls) {
-        load = { error: await open.wait(services.dispatcher.load()), calls: this.members.length };
+      if (settings.sequential && index > 0) await accepting.wait(whenOver(this.members[index - 1]!));
+      if (!catalog.isComplete && (!catalog.find(name) || given.namespace) && index >= load.calls) {
+        load = { error: await accepting.wait(services.dispatcher.load()), calls: this.members.length };
       }
       // The model may yet be cut off or stopped, so a call with effects waits for the end of its reply.
-      while (!this.#isComplete && !catalog.find(name)?.readOnly) await open.wait(this.#nextNews());
+      while (!this.#isComplete && !this.#isReadOnly(member)) await accepting.wait(this.#nextNews());
 
-      open.throwIfCancelled();
+      accepting.throwIfCancelled();
       if (!member.hasTurn) giveTurn(member, this.#turnFor(member, catalog.isComplete ? undefined : load.error));
     }
   }
 
-  #enter({ name, providerCallId, value }: Intake, callId: string, scope: CancelScope): Call {
+  #enter({ name, providerCallId, text, value, problem }: Intake, callId: string, scope: CancelScope): Call {
     const names = providerCallId ? { callId, providerCallId, name } : { callId, name };
     const call = new Call(this.#context, this.results.length, names, scope);
+    if (!problem) call.args = { form: 'json', json: text };
     this.#context.services.ledger.add(call, value);
     return call;
   }
@@ -105,15 +109,29 @@ export class Lineup {
     return member.result;
   }
 
-  #turnFor({ call, intake }: Member, startError: Error | undefined): Turn {
-    const { dispatcher } = this.#context.services;
-    const found = dispatcher.catalog.find(intake.name);
-    const tool = found?.appOnly ? undefined : found;
-    const problem = problemOf(intake);
-    // A wrong name is the first thing to tell the model, unless the call was cut off or too big to read.
-    if (problem && (tool || problem.code !== 'invalid_arguments')) return { kind: 'refuse', error: problem, tool };
-    if (!tool) return { kind: 'refuse', error: noSuchTool(intake.name, dispatcher.catalog.list(), startError) };
-    return { kind: 'run', tool, ticket: dispatcher.join(tool, call.scope), chain: this.#chainOf(tool) };
+  #toolFor({ intake }: Member): ToolSpec | ToolError {
+    const { services, settings } = this.#context;
+    return toolFor(intake, services.dispatcher.catalog, settings.repair);
+  }
+
+  #isReadOnly(member: Member): boolean {
+    const found = this.#toolFor(member);
+    return 'readOnly' in found && found.readOnly;
+  }
+
+  #turnFor(member: Member, startError: Error | undefined): Turn {
+    const { services, settings } = this.#context;
+    const found = this.#toolFor(member);
+    const problem = problemOf(member.intake, settings.repair);
+    if ('code' in found) {
+      // A wrong name is the first thing to tell the model, unless the call was cut off or too big to read.
+      if (problem && problem.code !== 'invalid_arguments') return { kind: 'refuse', error: problem };
+      return { kind: 'refuse', error: startError ? startFailed(startError) : found };
+    }
+    member.call.rename(found.name);
+    if (problem) return { kind: 'refuse', error: problem, tool: found };
+    const ticket = services.dispatcher.join(found, member.call.scope);
+    return { kind: 'run', tool: found, ticket, chain: this.#chainOf(found) };
   }
 
   #chainOf({ lane }: ToolSpec): Chain {

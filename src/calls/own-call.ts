@@ -9,7 +9,7 @@ import { failure, type Failed, type Input, type Returned } from '../shared/proto
 import type { CallOptions } from '../shared/tool-pool.js';
 import { CANCELLED } from '../shared/wording.js';
 import { Call, overload, type Fault, type Services } from './call.js';
-import { failed, noSuchTool } from './endings.js';
+import { failed, noSuchTool, startFailed } from './endings.js';
 import { execute } from './execute.js';
 import type { Settings } from './settings.js';
 
@@ -23,7 +23,7 @@ async function attempt(call: Call, input: Input): Promise<Returned | Failed> {
     call.scope.throwIfCancelled();
     const startError = catalog.isComplete || catalog.find(name) ? undefined : await call.scope.wait(dispatcher.load());
     const tool = catalog.find(name);
-    if (!tool) return failure(noSuchTool(name, catalog.list(), startError));
+    if (!tool) return failure(startError ? startFailed(startError) : noSuchTool(name, catalog.list()));
     call.ticket = dispatcher.join(tool, call.scope, { mayPass: true });
     const outcome = await execute(call, call.ticket, 'value', input);
     call.scope.throwIfCancelled();

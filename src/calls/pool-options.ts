@@ -25,6 +25,7 @@ const FOR_A_MODEL: Record<string, Rule> = {
   failFast: FLAG,
   formatError: FUNCTION,
   sequential: FLAG,
+  repair: FLAG,
 };
 
 const RULES = {

@@ -14,14 +14,12 @@ export function needsReview({ context }: Call, { ending, author }: Draft): boole
 /** The step after the tool: `formatError`, and then output guardrails, which so see the very text that the model would. */
 export async function review(call: Call, draft: Draft, toResult: (ending: Ending) => ToolResult): Promise<Ending> {
   const { formatError, outputGuardrails } = call.context.settings;
-  const { args, author } = draft;
+  const { author } = draft;
   let { ending } = draft;
 
   const { error } = ending;
   if (error && formatError) {
-    const text = await consult(call, withheld(ending), (context) =>
-      formatError({ ...error }, infoOf(call, args), context),
-    );
+    const text = await consult(call, withheld(ending), (context) => formatError({ ...error }, infoOf(call), context));
     if (isText(text)) ending = { ...ending, content: text };
   }
 
@@ -29,7 +27,7 @@ export async function review(call: Call, draft: Draft, toResult: (ending: Ending
   const result = toResult(ending);
   for (const guardrail of outputGuardrails) {
     const judge = async (context: HookContext): Promise<string | undefined> =>
-      rejectionIn(await guardrail(infoOf(call, args), result, context));
+      rejectionIn(await guardrail(infoOf(call), result, context));
     const message = await consult(call, refused('output_guardrail'), judge, 'post_invoke');
     if (message !== undefined) return refused('output_guardrail', message);
   }

@@ -60,7 +60,7 @@ async function attempt(call: Call, intake: Intake, turn: Turn): Promise<Draft> {
   if (turn.kind === 'run') call.ticket = turn.ticket;
   try {
     call.scope.throwIfCancelled();
-    const draft = turn.kind === 'run' ? await admitAndExecute(call, intake, turn) : draftRefusal(intake, turn.error);
+    const draft = turn.kind === 'run' ? await admitAndExecute(call, intake, turn) : draftRefusal(turn.error);
     // A sibling's escalation stops the tool without cancelling the scope, in case the tool has already finished.
     if (draft.ending.status === 'cancelled') throw INTERRUPTED;
     call.scope.throwIfCancelled();
@@ -74,18 +74,19 @@ async function attempt(call: Call, intake: Intake, turn: Turn): Promise<Draft> {
 async function admitAndExecute(call: Call, intake: Intake, { ticket, chain }: Turn & { kind: 'run' }): Promise<Draft> {
   // In a lane, whether a call ahead is deferred is known only once those calls are through.
   if (ticket.tool.lane && !chain.isDeferred) await ticket.acquire();
-  if (chain.isDeferred) return draftDeferral({ form: 'json', json: intake.text });
+  if (chain.isDeferred) return draftDeferral(call);
 
-  const admitted = await admit(call, ticket, intake.text);
+  const source = typeof intake.given.arguments === 'string' ? 'text' : 'object';
+  const { repair } = call.context.settings;
+  const admitted = await admit(call, ticket, { form: 'text', text: intake.text, source, repair });
   if ('ending' in admitted) {
     chain.isDeferred = admitted.ending.status === 'pending';
     return admitted;
   }
 
-  const { input, args } = admitted;
-  const outcome = await execute(call, ticket, 'answer', input);
-  if (outcome.status === 'failed') return draftFailure(call, outcome, args);
-  return { ending: answered(outcome.value), args, author: 'tool' };
+  const outcome = await execute(call, ticket, 'answer', admitted);
+  if (outcome.status === 'failed') return draftFailure(call, outcome);
+  return { ending: answered(outcome.value), author: 'tool' };
 }
 
 /** Tells the batch of a failure that ends it. Such a call stays a failure even if its review is cut short. */
@@ -105,9 +106,12 @@ async function finish(call: Call, intake: Intake, ending: Ending): Promise<ToolR
   return result;
 }
 
-function toResult({ identity, ticket, context }: Call, { fingerprint }: Intake, ending: Ending): ToolResult {
-  const { key: _key, ...names } = identity;
-  const note = ticket?.isAfterReset ? LANE_RESET : '';
-  const content = cut(note + ending.content, context.settings.maxOutputChars);
-  return { ...names, ...ending, content, fingerprint: fingerprint.value };
+function toResult(call: Call, { fingerprint }: Intake, ending: Ending): ToolResult {
+  const { key: _key, ...names } = call.identity;
+  const note = call.ticket?.isAfterReset ? LANE_RESET : '';
+  const content = cut(note + ending.content, call.context.settings.maxOutputChars);
+  const result: ToolResult = { ...names, ...ending, content, fingerprint: fingerprint.value };
+  if (call.repairs.length > 0) result.repairs = [...call.repairs];
+  if (call.repairedJson) result.arguments ??= JSON.parse(call.repairedJson);
+  return result;
 }

@@ -6,6 +6,7 @@ const DEFAULTS = { timeoutMs: 30_000, cancelGraceMs: 250, maxOutputChars: 50_000
 
 /** What holds for one `run` or `call`: its own options first, then the tool's, then the pool's. */
 export class Settings {
+  readonly repair: boolean;
   readonly approve: Policy['approve'];
   readonly formatError: Policy['formatError'];
   readonly inputGuardrails: NonNullable<Guardrails['input']>;
@@ -25,6 +26,7 @@ export class Settings {
     this.outputGuardrails = run.guardrails?.output ?? pool.guardrails?.output ?? [];
     this.maxOutputChars = run.maxOutputChars ?? pool.maxOutputChars ?? DEFAULTS.maxOutputChars;
     this.sequential = run.sequential ?? pool.sequential ?? false;
+    this.repair = run.repair ?? pool.repair ?? true;
     this.app = run.app === undefined ? pool.app : run.app;
   }
 

@@ -46,7 +46,12 @@ export abstract class Host implements Controls {
     const earlier = this.#setups.get(tool.name);
     if (earlier) return earlier;
     const { startTimeoutMs: timeoutMs } = this.#options;
-    const request: Request = { ...first, kind: 'setup', input: { form: 'text', text: '{}' }, timeoutMs };
+    const request: Request = {
+      ...first,
+      kind: 'setup',
+      input: { form: 'value', value: undefined, transfer: [] },
+      timeoutMs,
+    };
     const task = this.start(tool, request, { key, graceMs });
     this.#setups.set(tool.name, task);
     void task.outcome.then(({ status }) => status === 'failed' && this.#setups.delete(tool.name));
@@ -66,6 +71,7 @@ export abstract class Host implements Controls {
   protected onNotice(notice: JobNotice): void {
     const task = this.tasks.get(notice.id);
     if (notice.toolpool === 'keep' && this.memory) applyChanges(this.memory, notice.changes);
+    if (notice.toolpool === 'repaired') task?.client.onRepair?.(notice.repaired);
     if (notice.toolpool === 'progress' && task?.phase === 'running') task.client.onProgress?.(notice.value);
   }
 

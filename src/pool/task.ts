@@ -1,6 +1,14 @@
 import { withResolvers } from '../shared/async.js';
 import type { ToolError } from '../shared/errors.js';
-import { failure, type Failed, type Job, type Outcome, type Returned, type StopReason } from '../shared/protocol.js';
+import {
+  failure,
+  type Failed,
+  type Job,
+  type Outcome,
+  type Repaired,
+  type Returned,
+  type StopReason,
+} from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
 import type { Clock } from './clock.js';
 
@@ -10,6 +18,7 @@ export interface Client {
   key: number;
   /** From the signal to the kill. */
   graceMs: number;
+  onRepair?(repaired: Repaired): void;
   onProgress?(value: unknown): void;
   /** The tool threw after it was told to stop, or after its outcome was given. */
   onLateFailure?(failed: Failed): void;

@@ -12,8 +12,8 @@ import {
   type Rule,
 } from '../shared/options.js';
 import type { ToolSpec } from '../shared/protocol.js';
-import { declaredSchema } from '../shared/schema.js';
 import type { Tools } from '../shared/tool.js';
+import { declaredSchema } from './declared-schema.js';
 
 // The widest pattern that OpenAI, Anthropic and Gemini all accept.
 const NAME: Rule = [
@@ -48,7 +48,7 @@ export function describeTools(tools: Tools): ToolSpec[] {
       inputSchema = declaredSchema(tool.input);
     } catch (thrown) {
       // Such a tool can still be called, so only `pool.tools()` fails.
-      inputSchema = `The input of ${name} gives no JSON Schema: ${describeThrown(thrown).message}`;
+      inputSchema = `The input of ${name} cannot be declared to a model: ${describeThrown(thrown).message}`;
     }
     const flags = {
       readOnly,

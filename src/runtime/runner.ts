@@ -1,10 +1,19 @@
 import { describeThrown, severityOf } from '../shared/errors.js';
-import { failure, type Failed, type Job, type Outcome, type Returned, type StopReason } from '../shared/protocol.js';
+import {
+  failure,
+  type Failed,
+  type Job,
+  type Outcome,
+  type Repaired,
+  type Returned,
+  type StopReason,
+} from '../shared/protocol.js';
 import { cut } from '../shared/text.js';
 import type { Tool, Tools } from '../shared/tool.js';
 import { failureOf, toAnswer } from './answer.js';
 import { Invocation, type Environment } from './invocation.js';
-import { toChecked, validate } from './validate.js';
+import { Unreadable } from './repair/repairs.js';
+import { toChecked, Validator } from './validate.js';
 
 function toFailure(thrown: unknown, { job, stopped }: Invocation): Failed {
   const severity = stopped && thrown === stopped.reason ? 'aborted' : severityOf(thrown);
@@ -18,13 +27,15 @@ export class Runner {
   readonly running = new Map<number, Invocation>();
   /** The job that ended last, whose loose ends may still be running. */
   last?: Invocation;
-  readonly #tools: Map<string, Tool>;
+  readonly #tools: Map<string, { tool: Tool; validator: Validator }>;
   readonly #environment: Environment;
   /** What each tool's `setup` gave. */
   readonly #states = new Map<string, unknown>();
 
   constructor(tools: Tools, environment: Environment) {
-    this.#tools = new Map(Object.entries(tools));
+    this.#tools = new Map(
+      Object.entries(tools).map(([name, tool]) => [name, { tool, validator: new Validator(name, tool) }]),
+    );
     this.#environment = environment;
   }
 
@@ -51,8 +62,8 @@ export class Runner {
   }
 
   async #perform(invocation: Invocation): Promise<Returned | Failed> {
-    const { kind, name, input, maxOutputChars } = invocation.job;
-    const tool = this.#tools.get(name)!;
+    const { id, kind, name, input, maxOutputChars } = invocation.job;
+    const { tool, validator } = this.#tools.get(name)!;
     if (kind === 'setup') {
       const state = await tool.setup!();
       // On the page nothing kills a setup that ran out of time, and its successor may have finished by now.
@@ -61,11 +72,14 @@ export class Runner {
       return returned(undefined);
     }
 
-    const validated = await validate(tool, input);
-    if ('problem' in validated) {
-      return failure({ code: 'invalid_arguments', message: cut(validated.problem, maxOutputChars) });
+    let args: unknown;
+    try {
+      const onRepair = (repaired: Repaired): void => this.#environment.notify({ toolpool: 'repaired', id, repaired });
+      args = await validator.validate(input, onRepair);
+    } catch (thrown) {
+      if (!(thrown instanceof Unreadable)) throw thrown;
+      return failure({ code: thrown.code, message: cut(thrown.message, maxOutputChars) });
     }
-    const { args } = validated;
     if (kind === 'check') return returned(toChecked(tool, args));
 
     invocation.throwIfStopped();

@@ -1,20 +1,43 @@
-import { unpack, type Checked, type Input } from '../shared/protocol.js';
+import { unpack, type Checked, type Input, type Repaired } from '../shared/protocol.js';
 import { listIssues } from '../shared/schema.js';
 import { toJson } from '../shared/text.js';
 import type { Tool } from '../shared/tool.js';
+import { Repairer } from './repair/repair.js';
+import { Unreadable } from './repair/repairs.js';
 
-/** The arguments that the tool's `run` gets, or what the caller is told is wrong with them. */
-export async function validate(tool: Tool, input: Input): Promise<{ args: unknown } | { problem: string }> {
-  if (input.form === 'judged') return { args: unpack(input.args) };
-  const given: unknown = input.form === 'value' ? input.value : JSON.parse(input.text);
-  if (!tool.input) return { args: given };
+/** Makes the arguments that one tool's `run` gets. */
+export class Validator {
+  readonly #tool: Tool;
+  readonly #repairer: Repairer;
 
-  const validation = await tool.input['~standard'].validate(given);
-  if (validation.issues) return { problem: listIssues(validation.issues) };
-  if (input.form === 'recheck' && toJson(validation.value) !== input.judged) {
-    throw new Error('Its schema gave other arguments than those that were approved');
+  constructor(name: string, tool: Tool) {
+    this.#tool = tool;
+    this.#repairer = new Repairer(name, tool.input);
   }
-  return { args: validation.value };
+
+  /** Throws `Unreadable` for what the caller got wrong. */
+  async validate(input: Input, onRepair: (repaired: Repaired) => void): Promise<unknown> {
+    switch (input.form) {
+      case 'text':
+        return input.repair ? this.#repairer.validate(input, onRepair) : this.#strictly(JSON.parse(input.text));
+      case 'value':
+        return this.#strictly(input.value);
+      case 'judged':
+        return unpack(input.args);
+      case 'recheck': {
+        const args = await this.validate(input.given, () => {});
+        if (toJson(args) === input.judged) return args;
+        throw new Error('Its schema gave other arguments than those that were approved');
+      }
+    }
+  }
+
+  async #strictly(value: unknown): Promise<unknown> {
+    if (!this.#tool.input) return value;
+    const validation = await this.#tool.input['~standard'].validate(value);
+    if (validation.issues) throw new Unreadable(listIssues(validation.issues));
+    return validation.value;
+  }
 }
 
 /** Whether JSON, or else a message, carries the value unchanged. JSON would write a shared object twice. */

@@ -79,6 +79,8 @@ export interface Policy {
   /** Decides on calls to tools with `needsApproval`. Without it they are `pending`. */
   approve?: (call: CallInfo, context: HookContext) => Awaitable<Approval>;
   guardrails?: Guardrails;
+  /** Whether a call with a sloppy name or arguments runs as its one possible reading. Default true. */
+  repair?: boolean;
   /** Whether an `error` or `timeout` ends the batch. Default false. */
   failFast?: boolean;
   /** Replaces the text that the model sees for a failure. Nothing keeps the default. */

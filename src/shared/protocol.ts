@@ -22,16 +22,30 @@ export type PackedArgs = { form: 'json'; json: string } | { form: 'clone'; value
 export const unpack = (args: PackedArgs): unknown =>
   args.form === 'json' ? JSON.parse(args.json) : structuredClone(args.value);
 
+/** Arguments as a model wrote them. */
+export interface TextInput {
+  form: 'text';
+  text: string;
+  /** `object` if someone had parsed them, and the text was made from that. */
+  source: 'text' | 'object';
+  repair: boolean;
+}
+
+/** What repair made of a model's arguments. */
+export interface Repaired {
+  notes: string[];
+  json: string;
+}
+
 /** A call's arguments, on their way to the tool. */
 export type Input =
-  /** As a model wrote them. */
-  | { form: 'text'; text: string }
+  | TextInput
   /** As the application gave them. */
   | ({ form: 'value' } & Parcel)
   /** As hooks judged them. Validating again could draw another random default, or transform a value twice. */
   | { form: 'judged'; args: PackedArgs }
   /** The schema makes objects that no message carries, so it must run again, and come to what hooks judged. */
-  | { form: 'recheck'; text: string; judged: string };
+  | { form: 'recheck'; given: TextInput; judged: string };
 
 /** What each kind of job gives. */
 export interface Returns {
@@ -137,7 +151,9 @@ export interface WorkerApi {
 
 /** What a running job says, in a worker or on the page. */
 export type JobNotice =
-  { toolpool: 'progress'; id: number; value: unknown } | { toolpool: 'keep'; id: number; changes: Changes };
+  | { toolpool: 'progress'; id: number; value: unknown }
+  | { toolpool: 'repaired'; id: number; repaired: Repaired }
+  | { toolpool: 'keep'; id: number; changes: Changes };
 
 /** What a worker says unasked. These are plain messages, since a Comlink callback would double the cost of a call. */
 export type Notice =

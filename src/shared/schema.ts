@@ -19,7 +19,7 @@ export interface Issue {
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
 }
 
-type Validation<Output> =
+export type Validation<Output> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
 export interface ObjectSchema {
@@ -27,18 +27,8 @@ export interface ObjectSchema {
   [keyword: string]: unknown;
 }
 
-/** The JSON Schema to declare. Throws if the library cannot give one. */
-export function declaredSchema(input: Schema | undefined): ObjectSchema {
-  if (!input) return { type: 'object', properties: {} };
-  const { jsonSchema } = input['~standard'];
-  if (!jsonSchema) {
-    throw new Error('wrap a valibot schema in toStandardJsonSchema(), a zod/mini one in z.toJSONSchema()');
-  }
-  // Without this option zod refuses a whole schema over one field, such as a buffer meant for `pool.call`.
-  const schema = jsonSchema.input({ target: 'draft-2020-12', libraryOptions: { unrepresentable: 'any' } });
-  // Some providers refuse `$schema`, and all want an object at the root.
-  return JSON.parse(JSON.stringify({ ...schema, $schema: undefined, type: 'object' }));
-}
+/** The `vendor` of a schema that itself honours or refuses every key, declared or not, as the ready-made tools' do. */
+export const CHECKS_OWN_KEYS = 'toolpool-ready-made';
 
 const MAX_ISSUES = 20;
 

@@ -3,7 +3,7 @@ import { jsonSchema } from '../runtime/json-schema.js';
 import { INVOCATION, type Invocation } from '../runtime/invocation.js';
 import { isObject } from '../shared/options.js';
 import { BRAND, type ToolOutput } from '../shared/output.js';
-import type { Schema } from '../shared/schema.js';
+import { CHECKS_OWN_KEYS, type Schema } from '../shared/schema.js';
 import type { ToolContext } from '../shared/tool.js';
 
 export const invocationOf = (context: ToolContext): Invocation => Reflect.get(context, INVOCATION);
@@ -34,6 +34,7 @@ export function tolerantInput<Args>(
   return {
     '~standard': {
       ...jsonSchema<Args>(declared)['~standard'],
+      vendor: CHECKS_OWN_KEYS,
       validate: (args) => validate(isObject(args) ? tidy(withoutNulls(args) as Record<string, unknown>) : args),
     },
   };
