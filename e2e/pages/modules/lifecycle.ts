@@ -4,21 +4,34 @@ import { call, codes, gate, makePool } from '../pools.js';
 
 const worker = () => new Worker(new URL('../lifecycle.worker.ts', import.meta.url), { type: 'module' });
 const TIMEOUT_MS = 2_000;
-/** Chromium throttles a timer that was set from five timers deep. */
-const DEEP = 20;
+/** In a throttled tab, the last link of a new chain of timers that Chromium still runs on time. */
+const LAST_FREE_LINK = 5;
 
 let ending;
 export const outcome = () => ending;
 
-/** Calls `tick` from deep in a chain of timers, for as long as it returns true. Resolves once the chain is deep. */
-function chain(tick) {
-  const deep = gate();
-  const link = (depth) => {
-    if (depth === DEEP) deep.open();
-    if (depth < DEEP || tick()) setTimeout(link, 10, depth + 1);
+/** A timer that is set from a message, and so belongs to no chain. */
+function unchainedSleep(ms) {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(0);
+  return new Promise((resolve) => (port1.onmessage = () => (port1.close(), setTimeout(resolve, ms))));
+}
+
+/** Starts an endless chain of timers. `nextTick()` resolves at its next link. */
+function controlChain() {
+  let tick = gate();
+  const link = () => {
+    tick.open('tick');
+    tick = gate();
+    setTimeout(link, 10);
   };
-  link(0);
-  return deep.opened;
+  link();
+  return () => tick.opened;
+}
+
+/** A hidden tab runs other timers once a second, so a chain that misses such a turn is throttled. */
+async function untilThrottled(nextTick) {
+  while (await Promise.race([nextTick(), unchainedSleep(1_100)]));
 }
 
 /** Runs an endless loop, and lists its result and its kill as they come, until `control` resolves. */
@@ -36,25 +49,23 @@ async function raceEndlessLoop({ pool, seen }, control) {
 export async function startShortCalls() {
   const made = makePool({ worker });
   await made.pool.tools();
-  let onTick;
-  await chain(() => (onTick?.(), true));
+  const nextTick = controlChain();
   ending = (async () => {
     await new Promise((resolve) => document.addEventListener('visibilitychange', resolve));
     for (let turn = 0; turn < 40; turn++) await made.pool.run([call('short', { ms: 200 })], { timeoutMs: 1_000 });
-    return raceEndlessLoop(made, new Promise((resolve) => (onTick = resolve)));
+    return raceEndlessLoop(made, nextTick());
   })();
 }
 
 export async function startTimerChain() {
   const made = makePool({ worker });
   await made.pool.tools();
-  const { open, opened } = gate();
-  ending = opened;
-  // The first tick in the hidden tab comes before the throttling begins, and the timeout after.
-  await chain(() => {
-    if (!document.hidden) return true;
-    open(raceEndlessLoop(made, new Promise((resolve) => setTimeout(resolve, TIMEOUT_MS))));
-  });
+  ending = (async () => {
+    await untilThrottled(controlChain());
+    const nextLink = () => new Promise((resolve) => setTimeout(resolve));
+    for (let link = 0; link < LAST_FREE_LINK; link++) await nextLink();
+    return raceEndlessLoop(made, nextLink());
+  })();
 }
 
 /** Resolves once every tool is running. All but `hangs` end soon after they have been frozen for their whole timeout. */
