@@ -15,6 +15,25 @@ async function timed(work) {
   return performance.now() - start;
 }
 
+/** The longest that the page's main thread is kept from a message, while `work` runs. */
+async function longestStall(work) {
+  const { port1, port2 } = new MessageChannel();
+  const nextTask = () => new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
+  let [longest, working] = [0, true];
+  const measuring = (async () => {
+    for (let last = performance.now(); working;) {
+      await nextTask();
+      const now = performance.now();
+      [longest, last] = [Math.max(longest, now - last), now];
+    }
+  })();
+  await work();
+  working = false;
+  await measuring;
+  port1.close();
+  return longest;
+}
+
 /** The first round warms up and is dropped. Each round starts with the next contender. */
 async function interleave(rounds, turns) {
   const names = Object.keys(turns);
@@ -82,6 +101,42 @@ export function hugeOutput() {
     clearInterval(ticking);
     return longest;
   });
+}
+
+/** About 5 MB of JSON, nested `levels` deep in all. The rows themselves take four levels. */
+function rowsAsJson(levels = 4) {
+  const rows = times(40_000, (id) => ({
+    id,
+    name: `Customer ${id}`,
+    email: `customer${id}@example.com`,
+    balance: ((id * 7_919) % 100_000) / 100,
+    active: id % 3 === 0,
+    tags: ['new', `t${id % 50}`],
+  }));
+  return '{"kind":"group","inner":'.repeat(levels - 4) + JSON.stringify({ rows }) + '}'.repeat(levels - 4);
+}
+
+/** The page's longest stall from `run` to the result, and for `JSON.parse` of the same text, by kind of call. */
+export async function bigArguments() {
+  const { pool, close } = await toolpool(1);
+  async function compare(text, args, options) {
+    async function run() {
+      const [result] = await pool.run([{ id: 'call', name: 'accept', arguments: args }], options);
+      if (result.status !== 'ok') throw new Error(result.content);
+    }
+    // Each turn starts without the garbage of the one before.
+    const turn = (work) => () => (gc(), longestStall(work));
+    return interleave(9, { toolpool: turn(run), parse: turn(() => JSON.parse(text)) });
+  }
+  const [flat, deep] = [rowsAsJson(), rowsAsJson(199)];
+  const medians = {
+    text: await compare(flat, flat),
+    deep: await compare(deep, deep),
+    object: await compare(flat, JSON.parse(flat)),
+    guarded: await compare(flat, flat, { guardrails: { input: [() => {}] } }),
+  };
+  close();
+  return medians;
 }
 
 export async function afterTimeout() {

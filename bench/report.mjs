@@ -5,7 +5,12 @@ const PEERS = {
   threads: 'threads.js',
   main: 'Main thread',
 };
-const LONG_TASK_MS = 50;
+const ARGUMENTS = {
+  text: 'As JSON text',
+  deep: 'The same, 199 levels deep',
+  object: 'As an object',
+  guarded: 'As JSON text, with an input guardrail',
+};
 
 const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en', { maximumSignificantDigits: 3 });
 const time = (ms) => (ms === undefined ? '' : ms < 1 ? `${figure(ms * 1_000)} µs` : `${figure(ms)} ms`);
@@ -18,7 +23,7 @@ function table(head, rows) {
   return [head, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
 }
 
-/** The medians as Markdown: each contender's times, then each target. */
+/** The medians as Markdown: each contender's times, the ratios between them, and the stalls for big arguments. */
 export function report({
   oneCall,
   burst,
@@ -26,6 +31,7 @@ export function report({
   cpuBound,
   waiting,
   hugeOutput,
+  bigArguments,
   checkpoint,
   scaling,
   sharedScaling,
@@ -39,24 +45,33 @@ export function report({
     ['Longest page stall for a 50 MB result', hugeOutput],
   ].map(([name, medians]) => [name, ...Object.keys(PEERS).map((peer) => time(medians[peer]))]);
 
-  const targets = [
-    ['One trivial call, to Comlink', oneCall.toolpool / oneCall.comlink, 1.5],
-    ['A burst, to workerpool', burst.toolpool / burst.workerpool, 0.5],
-    ['After a timeout, to starting a Comlink worker', afterTimeout.toolpool / afterTimeout.comlink, 0.5],
-    ['After a timeout, to workerpool', afterTimeout.toolpool / afterTimeout.workerpool, 0.02],
-    ['CPU-bound calls, to two Comlink workers', cpuBound.toolpool / cpuBound.comlink, 1.1],
-    ['Waiting calls, to the main thread', waiting.toolpool / waiting.main, 1.1],
-    ['Longest page stall for a 50 MB result', hugeOutput.toolpool, LONG_TASK_MS, time],
-    ['Slowest stop of a `checkpoint` loop', checkpoint.slowestStop, 100, time],
-    [`\`checkpoint\` every ${time(checkpoint.step)}, to none`, checkpoint.checking / checkpoint.plain, 1.1],
+  const figures = [
+    ['One trivial call, to Comlink', ratio(oneCall.toolpool / oneCall.comlink)],
+    ['A burst, to workerpool', ratio(burst.toolpool / burst.workerpool)],
+    ['After a timeout, to starting a Comlink worker', ratio(afterTimeout.toolpool / afterTimeout.comlink)],
+    ['After a timeout, to workerpool', ratio(afterTimeout.toolpool / afterTimeout.workerpool)],
+    ['CPU-bound calls, to two Comlink workers', ratio(cpuBound.toolpool / cpuBound.comlink)],
+    ['Waiting calls, to the main thread', ratio(waiting.toolpool / waiting.main)],
+    ['Slowest stop of a `checkpoint` loop', time(checkpoint.slowestStop)],
+    [`\`checkpoint\` every ${time(checkpoint.step)}, to none`, ratio(checkpoint.checking / checkpoint.plain)],
     [
       `\`checkpoint\` every ${time(checkpoint.tightStep)}, to none`,
-      checkpoint.tightChecking / checkpoint.tightPlain,
-      1.1,
+      ratio(checkpoint.tightChecking / checkpoint.tightPlain),
     ],
-    ['Time per call in larger batches, to 100', growth(scaling), 1.5],
-    ['The same with `concurrency`', growth(sharedScaling), 1.5],
-  ].map(([name, value, limit, show = ratio]) => [name, show(value), show(limit), value <= limit ? 'Yes' : '**No**']);
+    ['Time per call in larger batches, to 100', ratio(growth(scaling))],
+    ['The same with `concurrency`', ratio(growth(sharedScaling))],
+  ];
 
-  return `${table(['Median', ...Object.values(PEERS)], times)}\n\n${table(['Measure', 'toolpool', 'At most', 'Met'], targets)}`;
+  const stalls = Object.entries(bigArguments).map(([kind, { toolpool, parse }]) => [
+    ARGUMENTS[kind],
+    time(toolpool),
+    time(parse),
+    ratio(toolpool / parse),
+  ]);
+
+  return [
+    table(['Median', ...Object.values(PEERS)], times),
+    table(['Measure', 'toolpool'], figures),
+    table(['Longest page stall for 5 MB of arguments', 'toolpool', '`JSON.parse`', 'Ratio'], stalls),
+  ].join('\n\n');
 }

@@ -12,6 +12,7 @@ const MEASURES = {
   cpuBound: ['cpuBound'],
   waiting: ['waiting'],
   hugeOutput: ['hugeOutput'],
+  bigArguments: ['bigArguments'],
   checkpoint: ['checkpoint'],
   scaling: ['scaling', 'add'],
   sharedScaling: ['scaling', 'add_shared'],

@@ -12,5 +12,6 @@ serveTools({
   compute: tool((args) => compute(args)),
   compute_checking: tool((args, { checkpoint }) => compute(args, checkpoint)),
   huge: tool(huge),
+  accept: tool(() => 'done'),
   spin: tool(spin),
 });
