@@ -1,5 +1,5 @@
 import { expose, type Endpoint } from 'comlink';
-import { describeTools } from '../src/runtime/describe.js';
+import { toSpecs } from '../src/runtime/describe.js';
 import type { Environment } from '../src/runtime/invocation.js';
 import { Runner } from '../src/runtime/runner.js';
 import { checkDepth, seal, toParcel } from '../src/shared/clone.js';
@@ -26,7 +26,7 @@ function sendProgress(send: (value: unknown) => void, value: unknown): void {
 
 /** The worker's side of the protocol. */
 export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner; notify: (notice: Notice) => void } {
-  const specs = describeTools(tools);
+  const specs = toSpecs(tools);
   const outbox = new Outbox();
   let currentFlags: Flags;
 
@@ -67,7 +67,7 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner;
     },
     stop: (id, reason, graceMs) => runner.stop(id, reason, graceMs),
     setFlags: (flags) => void (currentFlags = flags),
-    remember: (memory) => void (environment.memory = memory),
+    reply: (id, number, answer) => runner.reply(id, number, answer),
   };
   expose(api, endpoint);
   // The worker speaks first: a message sent during its top-level `await` would be lost.

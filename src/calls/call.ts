@@ -75,6 +75,10 @@ export class Call implements Entry {
     return this.ticket!.tool.readOnly ? 'harmless' : 'effects';
   }
 
+  get hasCommitted(): boolean {
+    return !!this.ticket?.task?.hasCommitted;
+  }
+
   /** The model's name for the tool may not be the tool's own. */
   rename(name: string): void {
     if (name === this.identity.name) return;

@@ -7,15 +7,18 @@ import type { ToolInfo, Tools } from '../shared/tool.js';
 import { Approvals } from './approvals.js';
 import { Batch } from './batch.js';
 import type { Services } from './call.js';
+import { resetLane, warmLane } from './lanes.js';
 import { Ledger } from './ledger.js';
 import { ownCall } from './own-call.js';
 import { CALLS, checkOptionsOf } from './pool-options.js';
 import { Settings } from './settings.js';
 
 function toInfo(spec: ToolSpec, settings: Settings): ToolInfo {
-  const { hasSetup: _setup, cancelGraceMs: _grace, appOnly: _appOnly, ...tool } = spec;
-  if (typeof tool.inputSchema === 'string') throw new TypeError(tool.inputSchema);
-  return { ...tool, inputSchema: structuredClone(tool.inputSchema), timeoutMs: settings.of(spec, 'timeoutMs') };
+  const { name, description, inputSchema, concurrency, lane, readOnly, failFast, needsApproval } = spec;
+  if (typeof inputSchema === 'string') throw new TypeError(inputSchema);
+  const timeoutMs = settings.of(spec, 'timeoutMs');
+  const flags = { readOnly, failFast, needsApproval };
+  return { name, description, inputSchema: structuredClone(inputSchema), timeoutMs, concurrency, lane, ...flags };
 }
 
 function makeServices(options: PoolOptions, owner: CancelScope): Services {
@@ -60,6 +63,8 @@ export function createToolPool<Served extends Tools = Tools>(options: PoolOption
       return dispatcher.catalog.list().map((tool) => toInfo(tool, new Settings(options, {})));
     },
     cancel: (key) => ledger.find(key)?.scope.cancel() ?? false,
+    warm: (lane) => warmLane(services, new Settings(options, {}), lane),
+    reset: (lane) => resetLane(services, lane),
     subscribe(listener) {
       check('listener', listener, FUNCTION);
       return ledger.subscribe(listener);

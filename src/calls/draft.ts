@@ -1,8 +1,8 @@
 import type { ToolError } from '../shared/errors.js';
-import { failure, unpack, type Failed } from '../shared/protocol.js';
+import { failure, unpack, type Answer, type Failed } from '../shared/protocol.js';
 import { toPlain } from '../shared/text.js';
 import type { Call } from './call.js';
-import { answered, failed, type Ending } from './endings.js';
+import { answered, failed, STATE_AT_RISK, TOOK_EFFECT, type Ending } from './endings.js';
 
 /** How a call ends, unless its review changes that. */
 export interface Draft {
@@ -18,9 +18,18 @@ export interface Draft {
 /** These quote what the tool's own code, its schema or its script said. */
 const QUOTING: ToolError['code'][] = ['tool_error', 'invalid_arguments', 'worker_start_failed'];
 
+export function draftAnswer(call: Call, answer: Answer): Draft {
+  const ending = answered(answer);
+  if (!call.hasCommitted) return { ending, author: 'tool' };
+  // Its changes are final, so a cancel comes too late to make it anything but a success.
+  const isGuarded = call.context.settings.outputGuardrails.length > 0;
+  return { ending, author: 'tool', ifCutShort: isGuarded ? TOOK_EFFECT : ending };
+}
+
 export function draftFailure(call: Call, outcome: Failed): Draft {
   const { error, answer } = outcome;
   const ending = { ...(answer && answered(answer)), ...failed(error, call.reach) };
+  if (error.code === 'timeout' && !answer && call.ticket?.risksState) ending.content += STATE_AT_RISK;
   return { ending, failure: outcome, author: answer || QUOTING.includes(error.code) ? 'tool' : 'pool' };
 }
 

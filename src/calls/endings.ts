@@ -26,10 +26,12 @@ const REFUSAL_TEXT: Record<Refusal, string> = {
   output_guardrail: 'The call ran, but a guardrail withheld its output.',
 };
 
-export function answered({ content, images, data }: Answer): Ending {
+export function answered({ content, images, data, files }: Answer): Ending {
   const ending: Ending = { status: 'ok', content };
   if (images) ending.images = images;
   if (data !== undefined) ending.data = JSON.parse(data);
+  // Saved results are JSON, in which a file would be an empty object.
+  if (files) ending.files = Object.defineProperty(files, 'toJSON', { value: () => undefined });
   return ending;
 }
 
@@ -41,6 +43,14 @@ export function failed(error: ToolError, reach: Reach): Ending {
   const status = code === 'timeout' || code === 'cancelled' ? code : 'error';
   return { status, content, error: { ...error } };
 }
+
+/** For a call whose changes were committed, and whose output no guardrail has passed. */
+export const TOOK_EFFECT: Ending = {
+  status: 'ok',
+  content: 'The call took effect, but was stopped before its output could be checked.',
+};
+
+export const STATE_AT_RISK = " This tool's in-memory state may have been lost: if so, its next result will say.";
 
 export function refused(code: Refusal, given?: unknown): Ending {
   const message = isText(given) ? given : REFUSAL_TEXT[code];

@@ -26,7 +26,7 @@ async function attempt(call: Call, input: Input): Promise<Returned | Failed> {
     if (!tool) return failure(startError ? startFailed(startError) : noSuchTool(name, catalog.list()));
     call.ticket = dispatcher.join(tool, call.scope, { mayPass: true });
     const outcome = await execute(call, call.ticket, 'value', input);
-    call.scope.throwIfCancelled();
+    if (!call.hasCommitted) call.scope.throwIfCancelled();
     return outcome;
   } catch (thrown) {
     if (thrown !== INTERRUPTED) throw thrown;
@@ -61,7 +61,7 @@ export async function ownCall(
   const ending = outcome.status === 'failed' ? failed(outcome.error, call.reach) : { status: 'ok', content: NO_OUTPUT };
   const result = { ...names, ...ending } as ToolResult;
   call.move({ phase: 'done', result });
-  if (abort.isCancelled) throw new BatchError('AbortError', [result], abort.reason);
   if (outcome.status === 'returned') return outcome.value;
+  if (abort.isCancelled) throw new BatchError('AbortError', [result], abort.reason);
   throw toError({ name: ERROR_NAMES[outcome.error.code] ?? 'Error', ...outcome.error }, outcome.severity);
 }

@@ -8,8 +8,8 @@ import { cut } from '../shared/text.js';
 import { CANCELLED, LANE_RESET } from '../shared/wording.js';
 import { admit } from './admit.js';
 import type { Call } from './call.js';
-import { draftDeferral, draftFailure, draftRefusal, type Draft } from './draft.js';
-import { answered, failed, withheld, type Ending } from './endings.js';
+import { draftAnswer, draftDeferral, draftFailure, draftRefusal, type Draft } from './draft.js';
+import { failed, withheld, type Ending } from './endings.js';
 import { execute } from './execute.js';
 import { HookFailed } from './hooks.js';
 import type { Intake } from './intake.js';
@@ -63,7 +63,7 @@ async function attempt(call: Call, intake: Intake, turn: Turn): Promise<Draft> {
     const draft = turn.kind === 'run' ? await admitAndExecute(call, intake, turn) : draftRefusal(turn.error);
     // A sibling's escalation stops the tool without cancelling the scope, in case the tool has already finished.
     if (draft.ending.status === 'cancelled') throw INTERRUPTED;
-    call.scope.throwIfCancelled();
+    if (draft.failure) call.scope.throwIfCancelled();
     return escalateIfDue(call, turn.tool, draft);
   } finally {
     // Only now, so that a failure has stopped its queued siblings before one of them can take its place.
@@ -85,8 +85,7 @@ async function admitAndExecute(call: Call, intake: Intake, { ticket, chain }: Tu
   }
 
   const outcome = await execute(call, ticket, 'answer', admitted);
-  if (outcome.status === 'failed') return draftFailure(call, outcome);
-  return { ending: answered(outcome.value), author: 'tool' };
+  return outcome.status === 'failed' ? draftFailure(call, outcome) : draftAnswer(call, outcome.value);
 }
 
 /** Tells the batch of a failure that ends it. Such a call stays a failure even if its review is cut short. */
@@ -111,6 +110,7 @@ function toResult(call: Call, { fingerprint }: Intake, ending: Ending): ToolResu
   const note = call.ticket?.isAfterReset ? LANE_RESET : '';
   const content = cut(note + ending.content, call.context.settings.maxOutputChars);
   const result: ToolResult = { ...names, ...ending, content, fingerprint: fingerprint.value };
+  if (note) result.reset = true;
   if (call.repairs.length > 0) result.repairs = [...call.repairs];
   if (call.repairedJson) result.arguments ??= JSON.parse(call.repairedJson);
   return result;

@@ -1,9 +1,9 @@
-import { describeTools } from '../runtime/describe.js';
+import { toSpecs } from '../runtime/describe.js';
 import type { ToolSpec } from '../shared/protocol.js';
 import type { Tools } from '../shared/tool.js';
 
 /** What a call was admitted and placed by. Other fields may differ between workers, as a dated description does. */
-const RULES = ['needsApproval', 'appOnly', 'readOnly', 'lane', 'concurrency', 'hasSetup'] as const;
+const RULES = ['needsApproval', 'appOnly', 'readOnly', 'lane', 'concurrency', 'setupKey'] as const;
 
 /** Whether a call that was admitted for one version of a tool may run on the other. */
 export const hasSameRules = (tool: ToolSpec, other: ToolSpec | undefined): boolean =>
@@ -19,7 +19,7 @@ export class Catalog {
 
   constructor(pageTools: Tools, hasWorkers: boolean) {
     this.pageTools = pageTools;
-    this.#onPage = byName(describeTools(pageTools));
+    this.#onPage = byName(toSpecs(pageTools));
     if (!hasWorkers) this.#inWorkers = new Map();
   }
 
@@ -45,9 +45,13 @@ export class Catalog {
     return hasSameRules(tool, this.find(tool.name));
   }
 
+  all(): ToolSpec[] {
+    return [...(this.#inWorkers?.values() ?? []), ...this.#onPage.values()];
+  }
+
   /** The tools that a model may call. */
   list(): ToolSpec[] {
-    return [...(this.#inWorkers?.values() ?? []), ...this.#onPage.values()].filter((tool) => !tool.appOnly);
+    return this.all().filter((tool) => !tool.appOnly);
   }
 
   checkNames(): void {

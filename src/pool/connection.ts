@@ -3,7 +3,7 @@ import { coalesced } from '../shared/async.js';
 import { checkDepth, cloneWith } from '../shared/clone.js';
 import { describeThrown } from '../shared/errors.js';
 import { failure, makeFlag } from '../shared/protocol.js';
-import type { Flags, Job, Outcome, Report, StopReason, WorkerApi } from '../shared/protocol.js';
+import type { Failed, Flags, Job, Outcome, Report, Returned, StopReason, WorkerApi } from '../shared/protocol.js';
 
 export function flagStop({ stop, timeout }: Flags, reason: StopReason): void {
   if (reason === 'timeout') URL.revokeObjectURL(timeout);
@@ -31,8 +31,8 @@ export class Connection {
 
   constructor(worker: Worker, onOutcome: (id: number, outcome: Outcome) => void) {
     // Taken once: Comlink builds a new proxy at every property access.
-    const { run, stop, setFlags, remember } = wrap<WorkerApi>(toEndpoint(worker));
-    this.#api = { run, stop, setFlags, remember };
+    const { run, stop, setFlags, reply } = wrap<WorkerApi>(toEndpoint(worker));
+    this.#api = { run, stop, setFlags, reply };
     this.#onOutcome = onOutcome;
     this.renewFlags();
   }
@@ -62,8 +62,8 @@ export class Connection {
     if (this.#flags) Object.values(this.#flags).forEach(URL.revokeObjectURL);
   }
 
-  remember(memory: Map<string, unknown>): void {
-    void this.#api.remember(memory);
+  reply(id: number, number: number, answer: Returned | Failed): void {
+    void this.#api.reply(id, number, answer);
   }
 
   #flush(): void {

@@ -9,9 +9,9 @@ import { Clock } from './clock.js';
 import { Fleet } from './fleet.js';
 import type { HostOptions } from './host.js';
 import { Lane } from './lane.js';
-import type { Line } from './line.js';
 import { PageHost } from './page.js';
 import { Queue } from './queue.js';
+import { Station } from './station.js';
 import { Ticket } from './ticket.js';
 
 export interface DispatcherOptions {
@@ -28,6 +28,8 @@ export class Dispatcher {
   readonly catalog: Catalog;
   readonly fleet: Fleet;
   readonly #hostOptions: HostOptions;
+  /** For page tools without a lane. */
+  readonly #page: PageHost;
   readonly #queue: Queue;
   readonly #lanes = new Map<string, Lane>();
   // In a microtask, so that a batch can cancel all its calls before a freed worker takes one of them.
@@ -49,7 +51,8 @@ export class Dispatcher {
       },
       onUnavailable: (error) => this.#failWaiting(error),
     });
-    this.#queue = new Queue(this.catalog, this.fleet, this.#makePageHost(), maxWorkers);
+    this.#page = this.#makePageHost();
+    this.#queue = new Queue(this.catalog, this.fleet, this.#page, maxWorkers);
   }
 
   /** Completes the catalog, which takes a worker. Gives the error if none starts. */
@@ -62,20 +65,33 @@ export class Dispatcher {
 
   /** Takes a call's place in line. The caller must `leave` it. */
   join(tool: ToolSpec, scope: CancelScope, { mayPass = false } = {}): Ticket {
-    const line = tool.lane ? this.#lane(tool.lane) : this.#queue;
+    const line = tool.lane ? this.laneOf(tool) : this.#queue;
     return new Ticket({ tool, mayPass, scope, line, onChange: this.#wake });
+  }
+
+  laneOf({ lane: name = '' }: ToolSpec): Lane {
+    if (!this.#lanes.has(name)) {
+      const options = { ...this.#hostOptions, catalog: this.catalog, lane: name };
+      const inWorker = new Station({ ...options, pin: (tool) => this.fleet.pin(tool) });
+      const onPage = new Station({ ...options, pin: () => this.#makePageHost() });
+      this.#lanes.set(name, new Lane(this.catalog, inWorker, onPage));
+    }
+    return this.#lanes.get(name)!;
+  }
+
+  /** Resets the lane that this tool is on. */
+  reset(tool: ToolSpec): Promise<void> {
+    this.#wake();
+    return this.laneOf(tool).reset();
   }
 
   dispose(): void {
     this.#isDisposed = true;
     this.fleet.dispose();
-    this.clock.dispose();
+    this.#page.dispose();
+    for (const lane of this.#lanes.values()) lane.dispose();
     this.#lanes.clear();
-  }
-
-  #lane(name: string): Lane {
-    if (!this.#lanes.has(name)) this.#lanes.set(name, new Lane(this.catalog, this.fleet, this.#makePageHost()));
-    return this.#lanes.get(name)!;
+    this.clock.dispose();
   }
 
   #makePageHost(): PageHost {
@@ -98,8 +114,7 @@ export class Dispatcher {
   #failWaiting(error: Error): void {
     this.#endLoading(error);
     const failed: ToolError = { code: 'worker_start_failed', message: error.message };
-    const stranded: Line[] = [this.#queue, ...[...this.#lanes.values()].filter((lane) => !lane.hasWorker)];
-    for (const claim of stranded.flatMap((line) => line.waiting())) {
+    for (const claim of [this.#queue, ...this.#lanes.values()].flatMap((line) => line.strand())) {
       if (!this.catalog.isOnPage(claim.tool)) claim.refuse(failed);
     }
   }

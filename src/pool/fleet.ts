@@ -49,7 +49,7 @@ export class Fleet {
   /** A worker that no call holds: one where the tool is set up, or else the oldest, so that the others can retire. */
   findFree(tool: ToolSpec): PoolWorker | undefined {
     const free = this.#freeFor(tool);
-    return free.find((worker) => worker.hasSetUp(tool)) ?? free[0];
+    return free.find((worker) => worker.setupOf(tool)) ?? free[0];
   }
 
   /** Gives a lane the newest free worker for good, since that has the least history. */
@@ -86,7 +86,7 @@ export class Fleet {
   }
 
   dispose(): void {
-    for (const worker of this.#all) worker.end('disposed');
+    for (const worker of this.#all) worker.dispose();
   }
 
   #in(...phases: PoolWorker['phase'][]): PoolWorker[] {

@@ -1,27 +1,22 @@
 import type { ToolSpec } from '../shared/protocol.js';
 import type { Catalog } from './catalog.js';
-import type { Fleet } from './fleet.js';
+import type { Host } from './host.js';
 import { OUTDATED, type Claim, type Line } from './line.js';
-import type { PageHost } from './page.js';
-import type { PoolWorker } from './worker.js';
+import type { Station } from './station.js';
 
-/** Runs its calls one at a time, in order, on one worker of its own. */
+/** Runs its calls one at a time, in order, on a worker of its own. What happens to that worker is in `station.ts`. */
 export class Lane implements Line {
   readonly #catalog: Catalog;
-  readonly #fleet: Fleet;
-  readonly #page: PageHost;
+  readonly #inWorker: Station;
+  readonly #onPage: Station;
   /** In call order, across batches. */
   readonly #places = new Map<Claim, 'joined' | 'waiting' | 'aside' | 'holding'>();
-  /** What its tools have asked the page to keep across kills. */
-  readonly #memory = new Map<string, unknown>();
-  #holder?: { claim: Claim; worker?: PoolWorker };
-  #worker?: PoolWorker;
-  #wasReset = false;
+  #holder?: { claim: Claim; host: Host };
 
-  constructor(catalog: Catalog, fleet: Fleet, page: PageHost) {
+  constructor(catalog: Catalog, inWorker: Station, onPage: Station) {
     this.#catalog = catalog;
-    this.#fleet = fleet;
-    this.#page = page;
+    this.#inWorker = inWorker;
+    this.#onPage = onPage;
   }
 
   join(claim: Claim): void {
@@ -29,6 +24,7 @@ export class Lane implements Line {
   }
 
   request(claim: Claim): void {
+    this.#release(claim);
     this.#places.set(claim, 'waiting');
   }
 
@@ -43,38 +39,53 @@ export class Lane implements Line {
   }
 
   dispatch(): number {
-    const claim = this.#holder ? undefined : this.#next();
-    if (!claim) return 0;
-    const { tool } = claim;
-    if (!this.#catalog.isCurrent(tool)) {
-      claim.refuse(OUTDATED);
-      return 0;
-    }
-    const isEarlierCallRunning = [this.#page, this.#worker].some((host) => host && !host.isFreeFor(tool));
-    if (isEarlierCallRunning) return 0;
-
-    const isOnPage = this.#catalog.isOnPage(tool);
-    const worker = isOnPage ? undefined : this.#workerFor(tool);
-    if (!isOnPage && !worker) return 1;
-    worker?.hold(tool);
-    this.#holder = { claim, worker };
-    this.#places.set(claim, 'holding');
-    claim.grant(worker ?? this.#page);
-    return 0;
+    for (const station of this.#stations) station.tidy();
+    if (this.#grantNext() === 'needs_worker') return 1;
+    return this.#stations.filter((station) => station.prepare()).length;
   }
 
-  get hasWorker(): boolean {
-    return this.#worker !== undefined && this.#worker.phase !== 'ended';
-  }
-
-  takeResetNotice(isTold: boolean): boolean {
-    const wasReset = this.#wasReset;
-    if (isTold) this.#wasReset = false;
-    return wasReset;
-  }
-
-  waiting(): Claim[] {
+  strand(): Claim[] {
+    this.#inWorker.giveUp();
+    if (this.#inWorker.hasHost) return [];
     return [...this.#places].flatMap(([claim, place]) => (place === 'waiting' ? claim : []));
+  }
+
+  isSetUp(tool: ToolSpec): boolean {
+    return this.#stationOf(tool).isSetUp(tool);
+  }
+
+  async reset(): Promise<void> {
+    this.#holder?.claim.interrupt();
+    await Promise.all(this.#stations.map((station) => station.reset()));
+  }
+
+  /** The fleet ends the workers. */
+  dispose(): void {
+    this.#onPage.dispose();
+  }
+
+  get #stations(): Station[] {
+    return [this.#inWorker, this.#onPage];
+  }
+
+  #stationOf(tool: ToolSpec): Station {
+    return this.#catalog.isOnPage(tool) ? this.#onPage : this.#inWorker;
+  }
+
+  #grantNext(): 'needs_worker' | undefined {
+    const claim = this.#holder ? undefined : this.#next();
+    if (!claim) return;
+    const { tool } = claim;
+    if (!this.#catalog.isCurrent(tool)) return void claim.refuse(OUTDATED);
+    if (this.#stations.some((station) => station.isBusyFor(tool))) return;
+
+    const station = this.#stationOf(tool);
+    const host = station.hostFor(tool);
+    if (!host) return 'needs_worker';
+    host.hold(tool);
+    this.#holder = { claim, host };
+    this.#places.set(claim, 'holding');
+    claim.grant({ host, station });
   }
 
   /** The first in line. While that has stepped aside for a hook, the first that may pass it. */
@@ -87,22 +98,9 @@ export class Lane implements Line {
     }
   }
 
-  #workerFor(tool: ToolSpec): PoolWorker | undefined {
-    if (this.#worker?.serves(tool)) return this.#worker;
-    if (this.#worker) {
-      // It has ended, or a deployment has changed the tool since it started.
-      this.#worker.end('retired');
-      // What the page has kept for the lane is not lost.
-      this.#wasReset = this.#memory.size === 0;
-    }
-    this.#worker = this.#fleet.pin(tool);
-    this.#worker?.remember(this.#memory);
-    return this.#worker;
-  }
-
   #release(claim: Claim): void {
     if (this.#holder?.claim !== claim) return;
-    this.#holder.worker?.release();
+    this.#holder.host.release();
     this.#holder = undefined;
   }
 }

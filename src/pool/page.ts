@@ -1,5 +1,7 @@
 import { Runner } from '../runtime/runner.js';
-import type { StopReason } from '../shared/protocol.js';
+import { toError } from '../shared/errors.js';
+import type { EndReason } from '../shared/events.js';
+import type { Failed, Returned, StopReason } from '../shared/protocol.js';
 import type { Tools } from '../shared/tool.js';
 import { Host, type HostOptions } from './host.js';
 import type { Task } from './task.js';
@@ -20,13 +22,35 @@ export class PageHost extends Host {
     });
   }
 
+  serves(): boolean {
+    return !this.endReason;
+  }
+
   signal({ job }: Task, reason: StopReason, graceMs: number): void {
     this.#runner.stop(job.id, reason, graceMs);
   }
 
   kill({ job }: Task): void {
-    this.finish(job.id, { status: 'stopped' });
+    this.#runner.stop(job.id, 'cancelled', 0);
     this.#runner.running.delete(job.id);
+    this.finish(job.id, { status: 'stopped' });
+  }
+
+  reply({ job }: Task, question: number, answer: Returned | Failed): void {
+    this.#runner.reply(job.id, question, answer);
+  }
+
+  end(reason: EndReason): void {
+    this.endReason ??= reason;
+    for (const task of this.tasks.values()) {
+      task.stop('cancelled');
+      this.kill(task);
+    }
+    this.#runner.dropStates();
+  }
+
+  reportStray({ error }: Failed): void {
+    console.error(toError(error));
   }
 
   protected send(task: Task): void {

@@ -41,7 +41,7 @@ export class Queue implements Line {
   join(): void {}
 
   request(claim: Claim): void {
-    if (this.#catalog.isOnPage(claim.tool)) claim.grant(this.#page);
+    if (this.#catalog.isOnPage(claim.tool)) claim.grant({ host: this.#page });
     else this.#waiting.add(claim);
   }
 
@@ -73,16 +73,12 @@ export class Queue implements Line {
       this.#waiting.delete(claim);
       this.#held.set(claim, worker);
       worker.hold(tool);
-      claim.grant(worker);
+      claim.grant({ host: worker });
     }
     return workersFor(this.#waiting, this.#maxWorkers - inUse.length);
   }
 
-  takeResetNotice(): boolean {
-    return false;
-  }
-
-  waiting(): Claim[] {
+  strand(): Claim[] {
     return [...this.#waiting];
   }
 }

@@ -1,10 +1,12 @@
 import { withResolvers } from '../shared/async.js';
 import type { ToolError } from '../shared/errors.js';
+import { applyChanges, type Changes } from '../shared/memory.js';
 import {
   failure,
   type Failed,
   type Job,
   type Outcome,
+  type Question,
   type Repaired,
   type Returned,
   type StopReason,
@@ -12,12 +14,17 @@ import {
 import { CANCELLED } from '../shared/wording.js';
 import type { Clock } from './clock.js';
 
+/** Only a stalled database takes this long. */
+const COMMIT_TIMEOUT_MS = 60_000;
+
 /** Who a job is for. */
 export interface Client {
   /** The key of the call, for events. */
   key: number;
   /** From the signal to the kill. */
   graceMs: number;
+  /** In a lane: where to keep what the job commits. */
+  kept?: Map<string, unknown>;
   onRepair?(repaired: Repaired): void;
   onProgress?(value: unknown): void;
   /** The tool threw after it was told to stop, or after its outcome was given. */
@@ -29,11 +36,13 @@ export interface Controls {
   signal(task: Task, reason: StopReason, graceMs: number): void;
   /** Must end the task. */
   kill(task: Task): void;
+  reply(task: Task, number: number, answer: Returned | Failed): void;
 }
 
 type State =
   | { phase: 'running'; due: number; disarm(): void }
   | { phase: 'stopping'; reason: StopReason; disarm(): void }
+  | { phase: 'committing'; changes: Changes; disarm(): void }
   | { phase: 'ended' };
 
 function timeoutOf({ kind, timeoutMs }: Job): ToolError {
@@ -42,10 +51,12 @@ function timeoutOf({ kind, timeoutMs }: Job): ToolError {
   return { code: 'timeout', message };
 }
 
-/** A job that was sent, as the page sees it: running → stopping → ended. It owns the job's timeout and its kill. */
+/** A job that was sent, as the page sees it: running → stopping or committing → ended. It owns the timeout and the kill. */
 export class Task {
   readonly job: Job;
   readonly client: Client;
+  /** Whether the page has agreed not to stop it. */
+  hasCommitted = false;
   readonly #controls: Controls;
   readonly #clock: Clock;
   readonly #outcome = withResolvers<Returned | Failed>();
@@ -80,11 +91,13 @@ export class Task {
   get mustStop(): StopReason | undefined {
     const state = this.#state;
     if (state.phase === 'running') return this.#clock.now() > state.due ? 'timeout' : undefined;
+    if (state.phase === 'committing') return undefined;
     return state.phase === 'stopping' ? state.reason : 'cancelled';
   }
 
   /** Gives the outcome now, signals the tool, and kills it if it has not ended after the grace period. */
   stop(reason: StopReason): void {
+    if (this.phase === 'committing') return;
     this.#settle(failure(reason === 'timeout' ? timeoutOf(this.job) : CANCELLED));
     this.#signal(reason, this.client.graceMs);
   }
@@ -94,6 +107,19 @@ export class Task {
     this.#signal('cancelled', Math.min(this.client.graceMs, ms));
   }
 
+  answer(number: number, { changes }: Question): void {
+    if (this.#state.phase !== 'running') return;
+    this.#state.disarm();
+    // On a timer of its own, which outlasts a disposed pool's clock.
+    const timer = setTimeout(() => {
+      this.#settle(failure(timeoutOf(this.job)));
+      this.#controls.kill(this);
+    }, COMMIT_TIMEOUT_MS);
+    this.#state = { phase: 'committing', changes, disarm: () => clearTimeout(timer) };
+    this.hasCommitted = true;
+    this.#controls.reply(this, number, { status: 'returned', value: undefined });
+  }
+
   /** The tool has ended. */
   finish(outcome: Outcome): void {
     if (outcome.status === 'stopped') {
@@ -101,6 +127,9 @@ export class Task {
       // A tool that stops while it is `running` here saw its deadline pass before the page did.
       return this.lose(this.phase === 'running' ? timeoutOf(this.job) : CANCELLED);
     }
+    const { kept } = this.client;
+    if (kept && this.#state.phase === 'committing' && outcome.status === 'returned')
+      applyChanges(kept, this.#state.changes);
     if (this.#hasOutcome && outcome.status === 'failed') this.client.onLateFailure?.(outcome);
     this.#settle(outcome);
     this.#end();
@@ -108,7 +137,7 @@ export class Task {
 
   /** The tool will give no outcome. `error` is the reason, unless the task had been told to stop. */
   lose(error: ToolError): void {
-    this.#settle(failure(this.phase === 'running' ? error : CANCELLED));
+    this.#settle(failure(this.phase === 'stopping' ? CANCELLED : error));
     this.#end();
   }
 

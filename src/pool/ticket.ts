@@ -3,8 +3,7 @@ import type { CancelScope } from '../shared/cancel-scope.js';
 import type { ToolError } from '../shared/errors.js';
 import { failure } from '../shared/protocol.js';
 import type { Failed, Request, Returned, Returns, ToolSpec } from '../shared/protocol.js';
-import type { Host } from './host.js';
-import type { Claim, Line } from './line.js';
+import type { Claim, Grant, Line } from './line.js';
 import type { Client, Task } from './task.js';
 
 export interface TicketClient extends Client {
@@ -29,10 +28,14 @@ export class Ticket implements Claim {
   readonly mayPass: boolean;
   /** Its lane lost its state since the last answer. */
   isAfterReset = false;
+  /** It ran where a kill would lose state. */
+  risksState = false;
   /** The job that it sent last. */
   task?: Task;
   readonly #options: TicketOptions;
-  #access?: Resolvers<Host | Failed>;
+  #access?: Resolvers<Grant | Failed>;
+  /** Its lane was reset after it was granted a host, so it must ask for the new one. */
+  #isStale = false;
 
   constructor(options: TicketOptions) {
     this.tool = options.tool;
@@ -42,14 +45,34 @@ export class Ticket implements Claim {
   }
 
   /** Waits until the calls ahead have made room. */
-  acquire(): Promise<Host | Failed> {
+  acquire(): Promise<Grant | Failed> {
     const { line, scope, onChange } = this.#options;
-    if (!this.#access) {
+    if (!this.#access || this.#isStale) {
       this.#access = withResolvers();
+      this.#isStale = false;
       line.request(this);
       onChange();
     }
     return scope.wait(this.#access.promise);
+  }
+
+  /** Waits for a host on which the tool is set up. */
+  async prepare(app: unknown, client: TicketClient): Promise<Grant | Failed> {
+    const { tool, scope } = this.#options;
+    const grant = await this.acquire();
+    if ('error' in grant) return grant;
+    scope.throwIfCancelled();
+
+    const { host, station } = grant;
+    if (tool.setupKey && host.setupOf(tool)?.status !== 'done' && !this.#isStale) {
+      client.onSetUp?.();
+      const options = { app, client };
+      const setup = host.setupOf(tool) ?? station?.setUp(host, tool, options) ?? host.setUp(tool, options);
+      const outcome = await setup.wait(client, scope);
+      if (outcome.status === 'failed') return outcome;
+      this.#isStale ||= outcome.status === 'again';
+    }
+    return this.#isStale ? this.prepare(app, client) : grant;
   }
 
   /** Takes a job to where its tool runs, and brings back the outcome. */
@@ -57,26 +80,24 @@ export class Ticket implements Claim {
     request: Request<Kind>,
     client: TicketClient,
   ): Promise<Returned<Returns[Kind]> | Failed> {
-    const { tool, scope, line } = this.#options;
-    const host = await this.acquire();
-    if ('error' in host) return host;
+    const { tool, scope } = this.#options;
+    const grant = await (request.kind === 'check' ? this.acquire() : this.prepare(request.app, client));
+    if ('error' in grant) return grant;
     scope.throwIfCancelled();
+    if (this.#isStale) return this.run(request, client);
 
-    if (tool.hasSetup && request.kind !== 'check') {
-      const setup = host.setUp(tool, request, client);
-      if (setup.phase !== 'ended') client.onSetUp?.();
-      const outcome = await scope.wait(setup.outcome);
-      if (outcome.status === 'failed') return outcome;
-      scope.throwIfCancelled();
-    }
-
-    const task = (this.task = host.start(tool, request, client));
+    const { host, station } = grant;
+    const task = (this.task = host.start(tool, request, station ? { ...client, kept: station.keptFor(tool) } : client));
     scope.onCancel(() => task.stop('cancelled'));
+    if (station && request.kind !== 'check') {
+      this.isAfterReset = station.noteRun(tool) && request.kind === 'answer';
+      this.risksState = host.id !== undefined && !tool.isDurable;
+    }
     client.onStart?.(host.id);
     const outcome = await task.outcome;
 
-    // A stopped call's result may never reach the model, so it does not count as having said so.
-    if (request.kind === 'answer') this.isAfterReset = line.takeResetNotice(task.phase === 'ended');
+    // A stopped call's result may never reach the model, so it does not count as having told of the reset.
+    if (this.isAfterReset && task.phase === 'ended') station?.noteResetTold();
     return outcome as Returned<Returns[Kind]> | Failed;
   }
 
@@ -92,8 +113,14 @@ export class Ticket implements Claim {
     this.#options.onChange();
   }
 
-  grant(host: Host): void {
-    this.#access!.resolve(host);
+  grant(grant: Grant): void {
+    this.#access!.resolve(grant);
+  }
+
+  interrupt(): void {
+    const isRunning = this.task?.phase === 'running' && this.task.job.kind !== 'check';
+    if (isRunning) this.#options.scope.cancel();
+    else this.#isStale = true;
   }
 
   refuse(error: ToolError): void {

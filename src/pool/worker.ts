@@ -1,6 +1,6 @@
 import { describeThrown, type Thrown, type ToolError } from '../shared/errors.js';
-import type { EndReason, WorkerEvent } from '../shared/events.js';
-import type { Notice, Outcome, StopReason, ToolSpec } from '../shared/protocol.js';
+import type { EndReason, WorkerEvent, WorkerNews } from '../shared/events.js';
+import type { Failed, Notice, Outcome, Returned, StopReason, ToolSpec } from '../shared/protocol.js';
 import { byName, hasSameRules } from './catalog.js';
 import { Connection, flagStop } from './connection.js';
 import { Host, type HostOptions } from './host.js';
@@ -31,14 +31,9 @@ export class PoolWorker extends Host {
   readonly id: number;
   /** When it last became idle or stopping. */
   since = 0;
-  /** The tool of the last call that held it. */
-  lastTool?: ToolSpec;
-  /** How many calls hold it. */
-  holders = 0;
   readonly #options: WorkerOptions;
   readonly #stopping = new Set<number>();
   #state: State = { phase: 'new' };
-  #loss = LOST;
 
   constructor(id: number, options: WorkerOptions) {
     super(options);
@@ -50,28 +45,22 @@ export class PoolWorker extends Host {
     const { phase } = this.#state;
     if (phase !== 'serving') return phase === 'ended' ? 'ended' : 'starting';
     if (this.#stopping.size > 0) return 'stopping';
-    return this.holders > 0 || this.tasks.size > 0 ? 'busy' : 'idle';
+    return this.isIdle ? 'idle' : 'busy';
   }
 
-  /** False if the worker comes from a deployment in which the tool is missing, or has other rules. */
   serves(tool: ToolSpec): boolean {
     return this.#state.phase === 'serving' && hasSameRules(tool, this.#state.tools.get(tool.name));
   }
 
-  hold(tool: ToolSpec): void {
-    this.lastTool = tool;
-    this.holders++;
-  }
-
-  release(): void {
-    this.holders--;
+  override release(): void {
+    super.release();
     if (this.phase === 'idle') this.since = this.#options.clock.now();
   }
 
   launch(): void {
-    const { make, emit, clock, startTimeoutMs } = this.#options;
+    const { make, clock, startTimeoutMs } = this.#options;
     const fail = (message: string): void => this.end('start_failed', { message });
-    emit({ type: 'worker_starting', worker: this.id });
+    this.#emit({ type: 'worker_starting' });
     try {
       const worker = make();
       worker.addEventListener('message', ({ data }) => this.#onMessage(data));
@@ -89,17 +78,19 @@ export class PoolWorker extends Host {
     }
   }
 
-  /** Makes this a lane's worker, and the page's copy of the lane's memory follow it. */
-  remember(memory: Map<string, unknown>): void {
-    this.memory = memory;
-    this.#connection?.remember(memory);
+  reply({ job }: Task, number: number, answer: Returned | Failed): void {
+    this.#connection?.reply(job.id, number, answer);
+  }
+
+  reportStray({ error }: { error: Thrown }): void {
+    this.#emit({ type: 'worker_error', error });
   }
 
   signal({ job, client }: Task, reason: StopReason, graceMs: number): void {
     if (this.#stopping.size === 0) this.since = this.#options.clock.now();
     this.#stopping.add(job.id);
     this.#connection?.stop(job.id, reason, graceMs);
-    this.#options.emit({ type: 'worker_signalled', worker: this.id, key: client.key });
+    this.#emit({ type: 'worker_signalled', key: client.key });
   }
 
   kill(): void {
@@ -110,13 +101,13 @@ export class PoolWorker extends Host {
     const state = this.#state;
     if (state.phase === 'ended') return;
     this.#state = { phase: 'ended' };
+    this.endReason = reason;
     if (state.phase === 'starting') state.disarm();
     if (state.phase === 'serving') state.connection.releaseFlags();
     if ('worker' in state) state.worker.terminate();
-    this.#options.emit({ type: 'worker_ended', worker: this.id, reason, ...(error && { error }) });
+    this.#emit({ type: 'worker_ended', reason, ...(error && { error }) });
 
     // A Comlink call to a terminated worker never settles, so each task is settled here.
-    if (reason === 'crashed') this.#loss = CRASHED;
     for (const task of this.tasks.values()) task.lose(this.#loss);
     this.tasks.clear();
     this.#stopping.clear();
@@ -133,9 +124,17 @@ export class PoolWorker extends Host {
   protected override finish(id: number, outcome: Outcome): void {
     if (this.#stopping.delete(id) && this.#stopping.size === 0) {
       this.#connection?.renewFlags();
-      this.#options.emit({ type: 'worker_recovered', worker: this.id });
+      this.#emit({ type: 'worker_recovered' });
     }
     super.finish(id, outcome);
+  }
+
+  get #loss(): ToolError {
+    return this.endReason === 'crashed' ? CRASHED : LOST;
+  }
+
+  #emit(news: WorkerNews): void {
+    this.#options.emit({ ...news, worker: this.id, ...(this.lane && { lane: this.lane }) });
   }
 
   get #connection(): Connection | undefined {
@@ -154,7 +153,7 @@ export class PoolWorker extends Host {
         return URL.revokeObjectURL(notice.answered);
       }
       case 'stray':
-        return this.#options.emit({ type: 'worker_error', worker: this.id, error: notice.error });
+        return this.reportStray(notice);
       case 'closing':
         return this.end('crashed');
       default:
@@ -169,7 +168,7 @@ export class PoolWorker extends Host {
     const connection = new Connection(worker, (id, outcome) => this.finish(id, outcome));
     this.#state = { phase: 'serving', worker, connection, tools };
     this.since = this.#options.clock.now();
-    this.#options.emit({ type: 'worker_ready', worker: this.id });
+    this.#emit({ type: 'worker_ready' });
     this.#options.onReady(tools);
   }
 }

@@ -5,37 +5,64 @@ import { BRAND, NO_OUTPUT, type ToolImage, type ToolOutput } from '../shared/out
 import type { Answer } from '../shared/protocol.js';
 import { cut, toJson } from '../shared/text.js';
 
+/** As a JSON list, more bytes than this would take seconds to write and to read. */
+const MAX_LISTED_BYTES = 2 ** 20;
+
 /** The code of an output that reports a failure. */
 export const failureOf = (value: unknown): ErrorCode | undefined => Object(value)[BRAND]?.code;
 
-/** `toDataURL()` and `FileReader` give a whole data URL, which providers refuse as base64. */
-const toImage = ({ mediaType, base64 }: ToolImage): ToolImage => ({
-  mediaType,
-  base64: base64.replace(/^data:[^,]*,/, ''),
-});
+async function toBase64(blob: Blob): Promise<string> {
+  const bytes = new Uint8Array(await blob.arrayBuffer());
+  let binary = '';
+  for (let at = 0; at < bytes.length; at += 8_192) binary += String.fromCharCode(...bytes.subarray(at, at + 8_192));
+  return btoa(binary);
+}
 
-function asJson(value: unknown): string | undefined {
+async function toImage(image: ToolImage | Blob): Promise<ToolImage> {
+  if (image instanceof Blob) return { mediaType: image.type, base64: await toBase64(image) };
+  // `toDataURL()` and `FileReader` give a whole data URL, which providers refuse as base64.
+  return { mediaType: image.mediaType, base64: image.base64.replace(/^data:[^,]*,/, '') };
+}
+
+const isBinary = (value: object): value is Blob | ArrayBuffer | Uint8Array<ArrayBuffer> =>
+  value instanceof Blob ||
+  value instanceof ArrayBuffer ||
+  (value instanceof Uint8Array && value.length > MAX_LISTED_BYTES);
+
+/** JSON of a value. What JSON cannot carry goes into `files`, under its key, and is only named where it stood. */
+function writeJson(root: unknown, files: Map<object, File>): string | undefined {
+  const setAside = (value: object, key: string): string | undefined => {
+    if (!isBinary(value)) return undefined;
+    const type = value instanceof Blob ? value.type : '';
+    if (!files.has(value)) files.set(value, value instanceof File ? value : new File([value], key || 'data', { type }));
+    return `[File ${files.get(value)!.name}]`;
+  };
   try {
-    return toJson(value);
+    return toJson(root, setAside);
   } catch (thrown) {
     // What an engine says when it runs out of stack would not tell anyone what to change.
-    checkDepth(value);
+    checkDepth(root);
     throw thrown;
   }
 }
 
-function toOutput(value: unknown): ToolOutput {
-  if (BRAND in Object(value)) return value as ToolOutput;
-  return { text: typeof value === 'string' ? value : asJson(value) };
-}
+const listFiles = (files: File[]): string =>
+  `[Files for the user: ${files.map(({ name, size }) => `${JSON.stringify(name)} (${size} bytes)`).join(', ')}]`;
 
 /** What a returned value becomes for a model. */
-export function toAnswer(value: unknown, limit: number): Answer {
-  const { text, images, data } = toOutput(value);
-  const json = data === undefined ? undefined : asJson(data);
-  const content = text ?? json;
-  const answer: Answer = { content: cut(isText(content) ? content : NO_OUTPUT, limit) };
-  if (images?.length) answer.images = images.map(toImage);
-  if (data !== undefined) answer.data = json ?? 'null';
+export async function toAnswer(value: unknown, limit: number): Promise<Answer> {
+  const found = new Map<object, File>();
+  const isOutput = BRAND in Object(value);
+  const output: ToolOutput = isOutput
+    ? (value as ToolOutput)
+    : { text: typeof value === 'string' ? value : writeJson(value, found) };
+  const data = output.data === undefined ? undefined : writeJson(output.data, found);
+  const files = [...new Set([...(output.files ?? []), ...found.values()])];
+
+  const content = [output.text ?? data, files.length > 0 && listFiles(files)].filter(isText).join('\n');
+  const answer: Answer = { content: cut(content || NO_OUTPUT, limit) };
+  if (output.data !== undefined) answer.data = data ?? 'null';
+  if (output.images?.length) answer.images = await Promise.all(output.images.map(toImage));
+  if (files.length > 0) answer.files = files;
   return answer;
 }

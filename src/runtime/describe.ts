@@ -1,4 +1,5 @@
 import { describeThrown } from '../shared/errors.js';
+import { DURABLE } from '../shared/lane.js';
 import {
   check,
   checkOptions,
@@ -7,13 +8,15 @@ import {
   FLAG,
   FUNCTION,
   GRACE,
+  isObject,
   isText,
   OBJECT,
   type Rule,
 } from '../shared/options.js';
 import type { ToolSpec } from '../shared/protocol.js';
-import type { Tools } from '../shared/tool.js';
+import type { Tool, Tools } from '../shared/tool.js';
 import { declaredSchema } from './declared-schema.js';
+import { findSetups, laneNameOf } from './setups.js';
 
 // The widest pattern that OpenAI, Anthropic and Gemini all accept.
 const NAME: Rule = [
@@ -28,35 +31,52 @@ const RULES: Record<string, Rule> = {
   timeoutMs: DURATION,
   cancelGraceMs: GRACE,
   concurrency: COUNT,
-  lane: ['a name', isText],
+  lane: ['a name, or a lane from defineLane()', (value) => isText(value) || (isObject(value) && isText(value.name))],
   readOnly: FLAG,
   appOnly: FLAG,
   needsApproval: ['true, false or a function', (value) => FLAG[1](value) || FUNCTION[1](value)],
   failFast: FLAG,
 };
 
+function checkTool(name: string, tool: Tool): void {
+  check('a tool name', name, NAME);
+  checkOptions(tool, RULES, `${name}.`);
+  check(`${name}.run`, Reflect.get(tool, 'run'), FUNCTION);
+  if (typeof tool.lane !== 'object') return;
+  checkOptions(tool.lane, { setup: FUNCTION, standby: FLAG }, `${name}.lane.`);
+  if (tool.setup && tool.lane.setup) {
+    throw new TypeError(`${name} has a setup, and so has its lane ${tool.lane.name}. Move it into the lane's`);
+  }
+}
+
+function inputSchemaOf(name: string, { input }: Tool): ToolSpec['inputSchema'] {
+  try {
+    return declaredSchema(input);
+  } catch (thrown) {
+    // Such a tool can still be called, so only `pool.tools()` fails.
+    return `The input of ${name} cannot be declared to a model: ${describeThrown(thrown).message}`;
+  }
+}
+
 /** Checks tool definitions, and gives what the page needs to know of them. */
-export function describeTools(tools: Tools): ToolSpec[] {
+export function toSpecs(tools: Tools): ToolSpec[] {
   check('tools', tools, OBJECT);
-  return Object.entries(tools).map(([name, tool]) => {
-    check('a tool name', name, NAME);
-    checkOptions(tool, RULES, `${name}.`);
-    check(`${name}.run`, Reflect.get(tool, 'run'), FUNCTION);
-    const { description = '', timeoutMs, cancelGraceMs, concurrency = 1, lane, readOnly = false, failFast } = tool;
-    let inputSchema: ToolSpec['inputSchema'];
-    try {
-      inputSchema = declaredSchema(tool.input);
-    } catch (thrown) {
-      // Such a tool can still be called, so only `pool.tools()` fails.
-      inputSchema = `The input of ${name} cannot be declared to a model: ${describeThrown(thrown).message}`;
-    }
-    const flags = {
-      readOnly,
-      failFast,
-      appOnly: !!tool.appOnly,
-      needsApproval: !!tool.needsApproval,
-      hasSetup: !!tool.setup,
-    };
-    return { name, description, inputSchema, timeoutMs, cancelGraceMs, concurrency, lane, ...flags };
-  });
+  for (const [name, tool] of Object.entries(tools)) checkTool(name, tool);
+  const setups = findSetups(tools);
+  return Object.entries(tools).map(([name, tool]) => ({
+    name,
+    description: tool.description ?? '',
+    inputSchema: inputSchemaOf(name, tool),
+    timeoutMs: tool.timeoutMs,
+    cancelGraceMs: tool.cancelGraceMs,
+    concurrency: tool.concurrency ?? 1,
+    lane: laneNameOf(tool),
+    readOnly: tool.readOnly ?? false,
+    failFast: tool.failFast,
+    appOnly: !!tool.appOnly,
+    needsApproval: !!tool.needsApproval,
+    setupKey: setups.get(name)?.key,
+    standby: Object(tool.lane).standby === true,
+    isDurable: DURABLE in Object(tool.setup),
+  }));
 }

@@ -13,6 +13,7 @@ import type { Tool, Tools } from '../shared/tool.js';
 import { failureOf, toAnswer } from './answer.js';
 import { Invocation, type Environment } from './invocation.js';
 import { Unreadable } from './repair/repairs.js';
+import { findSetups, type SetupSource } from './setups.js';
 import { toChecked, Validator } from './validate.js';
 
 function toFailure(thrown: unknown, { job, stopped }: Invocation): Failed {
@@ -29,13 +30,15 @@ export class Runner {
   last?: Invocation;
   readonly #tools: Map<string, { tool: Tool; validator: Validator }>;
   readonly #environment: Environment;
-  /** What each tool's `setup` gave. */
-  readonly #states = new Map<string, unknown>();
+  readonly #setups: Map<string, SetupSource>;
+  /** What each `setup` gave, by its key. */
+  readonly #states = new Map<string | undefined, { state: unknown; setup: Invocation }>();
 
   constructor(tools: Tools, environment: Environment) {
     this.#tools = new Map(
       Object.entries(tools).map(([name, tool]) => [name, { tool, validator: new Validator(name, tool) }]),
     );
+    this.#setups = findSetups(tools);
     this.#environment = environment;
   }
 
@@ -61,14 +64,25 @@ export class Runner {
     if (invocation?.job.id === id) invocation.stop(reason, graceMs);
   }
 
+  reply(id: number, number: number, answer: Returned | Failed): void {
+    this.running.get(id)?.reply(number, answer);
+  }
+
+  /** Aborts the signal of each `setup`, so that on the page, where nothing is terminated, it can clean up. */
+  dropStates(): void {
+    for (const { setup } of this.#states.values()) setup.stop('cancelled');
+    this.#states.clear();
+  }
+
   async #perform(invocation: Invocation): Promise<Returned | Failed> {
     const { id, kind, name, input, maxOutputChars } = invocation.job;
     const { tool, validator } = this.#tools.get(name)!;
+    const source = this.#setups.get(name);
     if (kind === 'setup') {
-      const state = await tool.setup!();
+      const state = await source!.owner.setup!(invocation.setupContext());
       // On the page nothing kills a setup that ran out of time, and its successor may have finished by now.
       invocation.throwIfStopped();
-      this.#states.set(name, state);
+      this.#states.set(source!.key, { state, setup: invocation });
       return returned(undefined);
     }
 
@@ -83,12 +97,12 @@ export class Runner {
     if (kind === 'check') return returned(toChecked(tool, args));
 
     invocation.throwIfStopped();
-    const value = await tool.run(args, invocation.context(this.#states.get(name)));
+    const value = await tool.run(args, invocation.context(this.#states.get(source?.key)?.state));
     invocation.throwIfStopped();
 
     const code = failureOf(value);
     if (kind === 'value' && !code) return returned(value);
-    const answer = toAnswer(value, maxOutputChars);
+    const answer = await toAnswer(value, maxOutputChars);
     return code ? { ...failure({ code, message: answer.content }), answer } : returned(answer);
   }
 }

@@ -28,6 +28,10 @@ export interface ToolResult {
   content: string;
   images?: ToolImage[];
   data?: unknown;
+  /** For the application. `JSON.stringify` leaves them out. */
+  files?: File[];
+  /** On the first result of a lane after its state was lost. */
+  reset?: true;
   /** For the application. The model is not sent the name, stack or cause. */
   error?: ToolError;
   /** What was put right in the call's name or arguments, a sentence each. Absent for a clean call. */

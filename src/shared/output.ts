@@ -9,7 +9,10 @@ export interface ToolImage {
 export interface ToolOutput {
   /** For the model. Default: `data` as JSON. */
   text?: string;
-  images?: ToolImage[];
+  /** For the model. A `Blob` needs its `type`. */
+  images?: (ToolImage | Blob)[];
+  /** For the application, as `result.files`. They are not copied, and the model is told only their names and sizes. */
+  files?: File[];
   /** JSON for the application, and for formats with a structured slot. It is not cut. */
   data?: unknown;
 }
@@ -19,14 +22,20 @@ export const NO_OUTPUT = '(no output)';
 // A symbol, so that no value parsed from JSON can pass for an output.
 export const BRAND = Symbol.for('toolpool.output');
 
-const IMAGES: Rule = [
-  'a list of { mediaType, base64 }',
-  (list) => Array.isArray(list) && list.every((image) => isText(image?.mediaType) && isText(image.base64)),
-];
+const isImage = (image: ToolImage | Blob | undefined): boolean =>
+  image instanceof Blob ? image.type.startsWith('image/') : isText(image?.mediaType) && isText(image.base64);
 
-/** Lets a tool return images or structured data beside its text. */
+const RULES: Record<string, Rule> = {
+  images: [
+    'a list of { mediaType, base64 }, or of Blobs with an image type',
+    (list) => Array.isArray(list) && list.every(isImage),
+  ],
+  files: ['a list of Files', (list) => Array.isArray(list) && list.every((file) => file instanceof File)],
+};
+
+/** Lets a tool return images, files or structured data beside its text. */
 export function output<Output extends ToolOutput>(parts: Output): Output {
-  checkOptions(parts, { images: IMAGES }, 'output ');
+  checkOptions(parts, RULES, 'output ');
   check('output text', parts.text ?? '', ['a string', (text) => typeof text === 'string']);
   return Object.defineProperty({ ...parts }, BRAND, { value: {} });
 }

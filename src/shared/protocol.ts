@@ -12,7 +12,11 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   inputSchema: ObjectSchema | string;
   timeoutMs?: number;
   cancelGraceMs?: number;
-  hasSetup: boolean;
+  /** Names the `setup` that it needs. A lane's tools share one. */
+  setupKey?: string;
+  standby: boolean;
+  /** It commits all its state, and so loses none with its worker. */
+  isDurable: boolean;
   appOnly: boolean;
 }
 
@@ -49,7 +53,7 @@ export type Input =
 
 /** What each kind of job gives. */
 export interface Returns {
-  /** Runs a tool's `setup`. */
+  /** Runs a tool's `setup`. Its input is what the lane has kept for that. */
   setup: undefined;
   /** Validates a call, so that hooks can judge it. */
   check: Checked;
@@ -71,6 +75,7 @@ export interface Answer {
   images?: ToolImage[];
   /** The output's `data`, as JSON. */
   data?: string;
+  files?: File[];
 }
 
 /** One trip to where a tool runs, as the pool is asked for it. */
@@ -145,15 +150,21 @@ export interface WorkerApi {
   stop(id: number, reason: StopReason, graceMs: number): void;
   /** For the jobs that start from now on. */
   setFlags(flags: Flags): void;
-  /** Gives a lane's new worker what its earlier ones asked the page to keep. */
-  remember(memory: Map<string, unknown>): void;
+  /** Answers a job's `question` notice. */
+  reply(id: number, number: number, answer: Returned | Failed): void;
 }
+
+/**
+ * What a running job may ask of the page. `commit` asks for leave to make its effects final: if the page agrees, the
+ * job can no longer be stopped, and its lane keeps `changes` once it returns. A job that was stopped gets no answer.
+ */
+export type Question = { kind: 'commit'; changes: Changes };
 
 /** What a running job says, in a worker or on the page. */
 export type JobNotice =
   | { toolpool: 'progress'; id: number; value: unknown }
   | { toolpool: 'repaired'; id: number; repaired: Repaired }
-  | { toolpool: 'keep'; id: number; changes: Changes };
+  | { toolpool: 'question'; id: number; number: number; question: Question };
 
 /** What a worker says unasked. These are plain messages, since a Comlink callback would double the cost of a call. */
 export type Notice =

@@ -45,8 +45,11 @@ interface Writing {
   hasRepeats: boolean;
 }
 
+/** Gives the text to write in place of an object, or nothing to have it written. */
+type Substitute = (value: object, key: string) => string | undefined;
+
 /** One pass over `root`. If `work` passes `maxWork` the pass is given up, and its `json` is of no use. */
-function write(root: unknown, repeats: 'mark' | 'expand', maxWork = Infinity): Writing {
+function write(root: unknown, repeats: 'mark' | 'expand', substitute?: Substitute, maxWork = Infinity): Writing {
   // The objects being written, outermost first. Only these make a cycle: any other that was seen is a repeat.
   const path: { written: unknown; value: unknown; source: unknown }[] = [];
   const states = new Map<unknown, 'open' | 'closed'>();
@@ -65,7 +68,7 @@ function write(root: unknown, repeats: 'mark' | 'expand', maxWork = Infinity): W
     if (state === 'open') return '[Circular]';
     hasRepeats ||= state === 'closed';
     if (state === 'closed' && repeats === 'mark') return '[Repeated]';
-    const written = spellOut(value);
+    const written = substitute?.(value, key) ?? spellOut(value);
     if (typeof written === 'object') {
       states.set(value, 'open').set(source, 'open');
       path.push({ written, value, source });
@@ -89,11 +92,11 @@ function write(root: unknown, repeats: 'mark' | 'expand', maxWork = Infinity): W
  * An object that appears in several places is written in each. Where objects share one another, that text grows
  * exponentially, so past a bound each object is written only where it first appears.
  */
-export function toJson(root: unknown): string | undefined {
-  const brief = write(root, 'mark');
+export function toJson(root: unknown, substitute?: Substitute): string | undefined {
+  const brief = write(root, 'mark', substitute);
   if (!brief.hasRepeats) return brief.json;
   const maxWork = FREE_WORK + MAX_GROWTH * brief.work;
-  const full = write(root, 'expand', maxWork);
+  const full = write(root, 'expand', substitute, maxWork);
   return full.work > maxWork ? brief.json : full.json;
 }
 

@@ -1,5 +1,6 @@
 import type { Policy, RunOptions, ToolCall, ToolResult } from './call.js';
 import type { PoolEvent } from './events.js';
+import type { Lane } from './lane.js';
 import type { Tool, ToolInfo, Tools } from './tool.js';
 
 export interface PoolOptions extends Policy {
@@ -58,6 +59,10 @@ export interface AnyPool {
   tools(): Promise<ToolInfo[]>;
   /** Cancels one call, by the key in its events and hooks. Its batch goes on. False if it had already ended. */
   cancel(key: number): boolean;
+  /** Resolves when the lane is set up, with the pool's `app`. Rejects with the cause if it cannot be. */
+  warm(lane: string | Lane): Promise<void>;
+  /** Cancels the lane's running call, and resolves when its state is gone. Waiting calls run on the new state. */
+  reset(lane: string | Lane): Promise<void>;
   /** Returns the function that unsubscribes. */
   subscribe(listener: (event: PoolEvent) => void): () => void;
   stats(): PoolStats;

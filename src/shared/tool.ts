@@ -1,3 +1,4 @@
+import type { Lane, SetupContext } from './lane.js';
 import type { ObjectSchema, Schema } from './schema.js';
 
 /** What `run` gets beside its arguments. Safe to destructure. */
@@ -12,7 +13,7 @@ export interface ToolContext<State = unknown> {
   progress: (value: unknown) => void;
   /** What the page passed as `app`. */
   app: unknown;
-  /** What `setup` gave in this worker. */
+  /** What the tool's or its lane's `setup` gave in this worker. */
   state: State;
 }
 
@@ -22,7 +23,7 @@ export interface Tool<Input = unknown, Args = Input, Value = unknown, State = un
   /** A Standard Schema. It types and validates the arguments, and gives the declared JSON Schema. Default: any object. */
   input?: Schema<Input, Args>;
   /** Slow start-up. Runs once per worker before this tool's first call there, under `startTimeoutMs`. */
-  setup?(): State | Promise<State>;
+  setup?(context: SetupContext): State | Promise<State>;
   run(args: Args, context: ToolContext<State>): Value;
   /** Running time allowed. The batch's value comes first, then this, then the pool's. `Infinity` turns it off. */
   timeoutMs?: number;
@@ -31,7 +32,7 @@ export interface Tool<Input = unknown, Args = Input, Value = unknown, State = un
   /** How many calls of this tool may share one worker, and be lost with it. Default 1. */
   concurrency?: number;
   /** Tools that name one lane run on one pinned worker, one at a time, in call order. */
-  lane?: string;
+  lane?: string | Lane<State>;
   /** No side effects, so it may start while the model is still streaming. */
   readOnly?: boolean;
   /** For `pool.call` alone: `tools()` does not list it, and to a model it is unknown. */

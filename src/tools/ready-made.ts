@@ -1,12 +1,26 @@
 // What the ready-made tools can do beyond the public API.
 import { jsonSchema } from '../runtime/json-schema.js';
 import { INVOCATION, type Invocation } from '../runtime/invocation.js';
+import { DURABLE, type SetupContext } from '../shared/lane.js';
 import { isObject } from '../shared/options.js';
 import { BRAND, type ToolOutput } from '../shared/output.js';
 import { CHECKS_OWN_KEYS, type Schema } from '../shared/schema.js';
 import type { ToolContext } from '../shared/tool.js';
 
-export const invocationOf = (context: ToolContext): Invocation => Reflect.get(context, INVOCATION);
+export const invocationOf = (context: ToolContext | SetupContext): Invocation => Reflect.get(context, INVOCATION);
+
+/**
+ * A `setup` for tools that commit all their state, and so lose none with their worker. It is given what they have
+ * committed so far. It runs once for all the tools that have it.
+ */
+export function durable<State>(
+  setup: (context: SetupContext, kept: Map<string, unknown>) => Promise<State>,
+): (context: SetupContext) => Promise<State> {
+  const keptFor = ({ job: { input } }: Invocation): unknown => input.form === 'value' && input.value;
+  const run = (context: SetupContext): Promise<State> =>
+    setup(context, (keptFor(invocationOf(context)) as Map<string, unknown> | undefined) ?? new Map());
+  return Object.assign(run, { [DURABLE]: true });
+}
 
 /** Returned in place of a throw, by a tool that fails and still has images or data to show. */
 export function failedOutput<Output extends ToolOutput>(code: 'tool_error' | 'timeout', parts: Output): Output {

@@ -1,10 +1,12 @@
 import { applyChanges } from '../../shared/memory.js';
 import type { Entries, Entry } from './entries.js';
-import { keepOnPage, type Store } from './store.js';
+import type { Store } from './store.js';
 
 /** Users' files are in this format: a new version must migrate them. */
 const VERSION = 1;
 const STORES = ['entries', 'meta'];
+
+export class Conflict extends Error {}
 
 function settled<Value>(request: IDBRequest<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {
@@ -40,9 +42,7 @@ export function databaseStore(name: string): Store {
     settled(transaction.objectStore('meta').get('revision'));
 
   return {
-    async load(context) {
-      // A lane with something kept is not reported to the model as reset after a kill.
-      keepOnPage([['database', name]], context);
+    async load() {
       await transact('readonly', async (transaction) => {
         const stored = await revisionIn(transaction);
         if (stored === revision) return;
@@ -54,11 +54,12 @@ export function databaseStore(name: string): Store {
       return entries;
     },
 
-    async save(changes) {
+    async save(changes, job) {
+      await job.commit([]);
       const next = crypto.getRandomValues(new Uint32Array(2)).join('-');
       await transact('readwrite', async (transaction) => {
         if ((await revisionIn(transaction)) !== revision) {
-          throw new Error('Another tab changed the workspace meanwhile. Call again.');
+          throw new Conflict('The call changed no file. Another tab changed the workspace meanwhile. Call again.');
         }
         const store = transaction.objectStore('entries');
         for (const [path, entry] of changes) {

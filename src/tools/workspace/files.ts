@@ -10,6 +10,13 @@ const CONTENT: Rule = [
   (value) => typeof value === 'string' || [Uint8Array, ArrayBuffer, Blob].some((kind) => value instanceof kind),
 ];
 
+/** A copy. Reading a Blob is a trip to the browser's own process, so nothing else is made into one. */
+async function toBytes(content: NonNullable<Files[string]>): Promise<Uint8Array> {
+  if (typeof content === 'string') return new TextEncoder().encode(content);
+  if (content instanceof Blob) return new Uint8Array(await content.arrayBuffer());
+  return new Uint8Array(content instanceof ArrayBuffer ? content.slice(0) : content);
+}
+
 export async function writeFiles(fs: InMemoryFs, files: Files): Promise<void> {
   check('files', files, OBJECT);
   for (const [given, content] of Object.entries(files)) {
@@ -18,7 +25,7 @@ export async function writeFiles(fs: InMemoryFs, files: Files): Promise<void> {
       await fs.rm(path, { recursive: true, force: true });
     } else {
       check(given, content, CONTENT);
-      await fs.writeFile(path, new Uint8Array(await new Blob([content as BlobPart]).arrayBuffer()));
+      await fs.writeFile(path, await toBytes(content));
     }
   }
 }

@@ -1,11 +1,15 @@
+import { failureOf } from '../../runtime/answer.js';
+import type { SetupContext } from '../../shared/lane.js';
 import { checkOptions, DURATION, FLAG, isText, OBJECT } from '../../shared/options.js';
-import { defineTool, type Tool } from '../../shared/tool.js';
-import { databaseStore } from './database-store.js';
+import type { Tool } from '../../shared/tool.js';
+import { durable, invocationOf } from '../ready-made.js';
+import { Conflict, databaseStore } from './database-store.js';
+import type { Entries } from './entries.js';
 import { readFiles, writeFiles, type Files } from './files.js';
 import { patchTool, type PatchTool } from './patch-tool.js';
 import { localShellTool, shellTool, type LocalShellTool, type ShellTool } from './shell-tools.js';
 import { pageStore } from './store.js';
-import { openWorkspace } from './workspace.js';
+import { transact, Workspace } from './workspace.js';
 
 export interface WorkspaceOptions {
   /** What a new workspace starts with. */
@@ -30,26 +34,53 @@ type WorkspaceTools = {
   workspace_read: AppTool<{ paths?: string[] }, Record<string, Uint8Array<ArrayBuffer>>>;
 };
 
+/** Opens the workspace, off any call's clock. */
+function opener({ files = {}, persist }: WorkspaceOptions): (context: SetupContext) => Promise<Workspace> {
+  return durable(async (context, kept) => {
+    const workspace = new Workspace(persist ? databaseStore(persist) : pageStore(kept as Entries), files);
+    await workspace.commit(await workspace.begin(), invocationOf(context)).catch((thrown: unknown) => {
+      // Another tab has just put in its own initial files.
+      if (!(thrown instanceof Conflict)) throw thrown;
+    });
+    return workspace;
+  });
+}
+
+/** Makes a tool's whole call one transaction, which is committed only if the call succeeds. */
+function atomic<Args, Value>(tool: Tool<Args, Args, Promise<Value>>): Tool<Args, Args, Promise<Value>> {
+  return {
+    ...tool,
+    async run(args, context) {
+      const workspace = context.state as Workspace;
+      const transaction = await workspace.begin();
+      const value = await tool.run(args, { ...context, state: transaction });
+      if (!failureOf(value)) await workspace.commit(transaction, invocationOf(context));
+      return value;
+    },
+  };
+}
+
+const write: WorkspaceTools['workspace_write'] = {
+  description: 'Puts files into the workspace.',
+  run: ({ files }, context) => transact(context, (fs) => writeFiles(fs, files)),
+};
+
+const read: WorkspaceTools['workspace_read'] = {
+  description: 'Takes files out of the workspace.',
+  run: ({ paths = ['.'] }, context) => transact(context, (fs) => readFiles(fs, paths)),
+};
+
 /** A shell and a patch tool over one virtual file system. Spread them into `serveTools`. */
 export function workspaceTools(options: WorkspaceOptions = {}): WorkspaceTools {
   checkOptions(options, { files: OBJECT, persist: ['a name', isText], timeoutMs: DURATION, needsApproval: FLAG });
-  const { files = {}, persist, timeoutMs, needsApproval } = options;
-  const transact = openWorkspace(persist ? databaseStore(persist) : pageStore, files);
-  const forModel = { lane: 'workspace', timeoutMs, needsApproval };
-  const forApp = { lane: 'workspace', timeoutMs, appOnly: true };
+  const common = { lane: 'workspace', setup: opener(options), timeoutMs: options.timeoutMs };
+  const forModel = { ...common, needsApproval: options.needsApproval };
+  const forApp = { ...common, appOnly: true };
   return {
-    shell: { ...shellTool(transact), ...forModel },
-    local_shell: { ...localShellTool(transact), ...forModel },
-    apply_patch: { ...patchTool(transact), ...forModel },
-    workspace_write: defineTool({
-      description: 'Puts files into the workspace.',
-      run: (args: { files: Files }, context) => transact(context, (fs) => writeFiles(fs, args.files)),
-      ...forApp,
-    }),
-    workspace_read: defineTool({
-      description: 'Takes files out of the workspace.',
-      run: ({ paths = ['.'] }: { paths?: string[] }, context) => transact(context, (fs) => readFiles(fs, paths)),
-      ...forApp,
-    }),
+    shell: { ...atomic(shellTool(transact)), ...forModel },
+    local_shell: { ...atomic(localShellTool(transact)), ...forModel },
+    apply_patch: { ...atomic(patchTool(transact)), ...forModel },
+    workspace_write: { ...atomic(write), ...forApp },
+    workspace_read: { ...atomic(read), ...forApp },
   };
 }

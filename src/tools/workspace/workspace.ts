@@ -1,25 +1,62 @@
 import type { InMemoryFs } from 'just-bash/browser';
-import { invocationOf } from '../ready-made.js';
+import type { Invocation } from '../../runtime/invocation.js';
+import { applyChanges, type Changes } from '../../shared/memory.js';
 import type { ToolContext } from '../../shared/tool.js';
-import { changesIn, mount } from './entries.js';
+import { changesIn, mount, type Entries, type Entry } from './entries.js';
 import { writeFiles, type Files } from './files.js';
 import { ROOT } from './paths.js';
 import type { Store } from './store.js';
 
-/** Runs `work` on a copy of the files, and keeps what it changed only if it returns. */
-export type Transact = <Value>(context: ToolContext, work: (fs: InMemoryFs) => Promise<Value>) => Promise<Value>;
+/** One call's view of the files. Nobody else sees what it changes until it is committed. */
+export class Transaction {
+  readonly #entries: Entries;
+  readonly #changes = new Map<string, Entry | undefined>();
 
-export function openWorkspace(store: Store, initial: Files): Transact {
-  return async (context, work) => {
-    const entries = await store.load(context);
-    const fs = await mount(entries);
-    if (!entries.size) await writeFiles(fs, initial);
+  constructor(committed: Entries) {
+    this.#entries = new Map(committed);
+  }
+
+  get changes(): Changes<Entry> {
+    return [...this.#changes];
+  }
+
+  /** Runs `work` on a copy of the files, and takes what it changed only if it returns. */
+  async step<Value>(work: (fs: InMemoryFs) => Promise<Value>): Promise<Value> {
+    const fs = await mount(this.#entries);
     const value = await work(fs);
     // Even `rm -rf` leaves the workspace's own folder, so that it is never taken for a new one.
     fs.mkdirSync(ROOT, { recursive: true });
-    const changes = await changesIn(fs, entries);
-    invocationOf(context).poll();
-    if (changes.length) await store.save(changes, context);
+    const changes = await changesIn(fs, this.#entries);
+    applyChanges(this.#entries, changes);
+    for (const [path, entry] of changes) this.#changes.set(path, entry);
     return value;
-  };
+  }
+}
+
+/** One step of the transaction that is a workspace tool's `state`. */
+export type Transact = <Value>(context: ToolContext, work: (fs: InMemoryFs) => Promise<Value>) => Promise<Value>;
+
+export const transact: Transact = (context, work) => (context.state as Transaction).step(work);
+
+/** The one owner of a workspace's files. Every tool reads and changes them through a transaction of its own. */
+export class Workspace {
+  readonly #store: Store;
+  readonly #initial: Files;
+
+  constructor(store: Store, initial: Files) {
+    this.#store = store;
+    this.#initial = initial;
+  }
+
+  /** A workspace that is new, or whose database was deleted, begins with its initial files. */
+  async begin(): Promise<Transaction> {
+    const entries = await this.#store.load();
+    const transaction = new Transaction(entries);
+    if (entries.size === 0) await transaction.step((fs) => writeFiles(fs, this.#initial));
+    return transaction;
+  }
+
+  async commit({ changes }: Transaction, job: Invocation): Promise<void> {
+    if (changes.length > 0) await this.#store.save(changes, job);
+  }
 }
