@@ -1,5 +1,6 @@
 import type { ToolResult } from '../shared/call.js';
 import { LONGEST_CALL_MS, toolResult } from './anam.js';
+import { emitOutcomesOnce } from './anam-outcomes.js';
 import { fit, SAFE_MESSAGE_BYTES } from './fit.js';
 import { Session } from './session.js';
 import type { AnyPool } from '../shared/tool-pool.js';
@@ -16,6 +17,7 @@ interface Started {
 
 interface Handler {
   onStart(call: Started): Promise<string | void>;
+  onComplete(): Promise<void>;
   onFail(call: Pick<Started, 'sessionId' | 'toolCallId'>): Promise<void>;
 }
 
@@ -67,13 +69,22 @@ export async function registerWithAnam(pool: AnyPool, client: AnamClient): Promi
           else reject(new Error(content));
         });
       }),
+    // The SDK emits `TOOL_CALL_COMPLETED` for a result only if its handler has this.
+    onComplete: async () => {},
     onFail: async ({ sessionId, toolCallId }) => sessionFor(sessionId).cancel(toolCallId),
   };
 
   const removers = tools.map(({ name }) => client.registerToolCallHandler(name, handler));
+  const names = new Set(tools.map(({ name }) => name));
+  const restoreEvents = emitOutcomesOnce(
+    client,
+    ({ toolType, toolName }) => toolType === 'client' && names.has(toolName),
+    ({ sessionId, toolCallId }) => current?.id === sessionId && current.session.isRunning(toolCallId),
+  );
   client.addListener('CONNECTION_CLOSED' as never, close as never);
   return () => {
     for (const remove of removers.splice(0)) remove();
+    restoreEvents();
     client.removeListener('CONNECTION_CLOSED' as never, close as never);
     close();
   };

@@ -36,7 +36,7 @@ export class Session {
     const controller = new AbortController();
     this.#running.set(id, controller);
     this.#run(call, controller)
-      .then((result) => result && this.#end(id) && answer(result))
+      .then((result) => this.#end(id) && answer(result))
       .catch(this.#options.onError);
     return true;
   }
@@ -50,6 +50,19 @@ export class Session {
     for (const id of this.#running.keys()) this.#end(id)?.abort();
   }
 
+  /** Cancels a call in the pool, and still gives its result to `answer`. */
+  stop(id: string): void {
+    this.#running.get(id)?.abort();
+  }
+
+  stopAll(): void {
+    for (const controller of this.#running.values()) controller.abort();
+  }
+
+  isRunning(id: string): boolean {
+    return this.#running.has(id);
+  }
+
   #end(id: string | symbol): AbortController | undefined {
     const controller = this.#running.get(id);
     this.#running.delete(id);
@@ -57,18 +70,22 @@ export class Session {
     return controller;
   }
 
-  async #run(call: ToolCall, controller: AbortController): Promise<ToolResult | undefined> {
+  async #run(call: ToolCall, controller: AbortController): Promise<ToolResult> {
     const { longestCallMs, onError } = this.#options;
     const timer = longestCallMs && setTimeout(() => controller.abort(OVERDUE), longestCallMs);
+    const { signal } = controller;
+    // Given the signal itself, `runOne` would throw its reason and drop the result, which says how far the call got.
+    const abortable: AnyPool = { ...this.#pool, run: (calls) => this.#pool.run(calls, { signal }) };
     try {
-      return await runOne(this.#pool, call, { signal: controller.signal, escalate: true });
+      return await runOne(abortable, call, { escalate: true });
     } catch (error) {
-      if (error === OVERDUE) return { callId: call.id!, name: call.name, status: 'timeout', content: OVERDUE.message };
-      if (controller.signal.aborted) return;
       if (!(error instanceof BatchError)) throw error;
+      if (signal.reason === OVERDUE) {
+        return { callId: call.id!, name: call.name, status: 'timeout', content: OVERDUE.message };
+      }
       // The engine still gets its answer, and the application hears of what escalated.
       if (error.failure) queueMicrotask(() => onError(error));
-      return error.results[0];
+      return error.results[0]!;
     } finally {
       clearTimeout(timer);
     }
