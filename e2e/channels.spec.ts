@@ -17,6 +17,7 @@ for (const name of ['anam', 'openaiRealtime', 'geminiLive']) {
       const { worker } = await seen({ type: 'started', callId: 'interrupted' });
       first.say(first.interrupt('interrupted'));
       await seen({ type: 'worker_ended', worker });
+      if (which === 'openaiRealtime') await first.answered(4);
       await first.ask('after', 'add', { a: 2 });
 
       const release = await hold('old');
@@ -35,6 +36,7 @@ for (const name of ['anam', 'openaiRealtime', 'geminiLive']) {
         ['result', '2'],
         ['error', expect.stringContaining('The tool failed: It broke')],
         ['timeout', expect.stringContaining('timed out after 200 ms')],
+        ...(name === 'openaiRealtime' ? [['interrupted', expect.stringContaining('The call was cancelled.')]] : []),
         ['after', '3'],
       ],
       'cancelled',
@@ -117,4 +119,123 @@ test('the Anam bridge answers through the real SDK, once, and never into a later
     ended: ['result ok', 'timeout timeout', 'large ok', 'failed cancelled', 'outlives cancelled', 'new ok'],
     handlers: [],
   });
+});
+
+test('an Anam client’s listeners hear one outcome of each call', async ({ inPage }) => {
+  const observed = await inPage(async () => {
+    const { pool, seen } = makePool();
+    const { client, undo, startSession } = await (await load('live')).anamSdk(pool);
+    const heard = [];
+    client.addListener('TOOL_CALL_COMPLETED', ({ toolCallId, result }) => heard.push(`${toolCallId}: ${result}`));
+    client.addListener('TOOL_CALL_FAILED', ({ toolCallId }) => heard.push(`${toolCallId} failed`));
+    client.addListener('TOOL_CALL_COMPLETED', ({ toolCallId }) => toolCallId === 'throws' && JSON.parse('{'));
+    const { say, ask, call, event, interrupt, answers, answered } = await startSession('session');
+    const completed = (id, name, fields) =>
+      event('toolCallCompleted', id, { tool_name: name, result: 'engine', ...fields });
+
+    await ask('alone', 'add', { a: 1 });
+    await ask('echoed', 'add', { a: 2 });
+    say(completed('echoed', 'add'));
+    await ask('broken', 'fail');
+    await ask('broken_echoed', 'fail');
+    say(interrupt('broken_echoed', 'fail'), completed('broken_echoed', 'fail'), completed('broken_echoed', 'fail'));
+
+    // Fire-and-forget: the engine is through with these while their tools still run.
+    const release = await hold('forgotten');
+    say(call('forgotten', 'wait', { lock: 'forgotten' }), completed('forgotten', 'wait'));
+    say(call('forgotten_broken', 'spin_briefly'), completed('forgotten_broken', 'spin_briefly'));
+    await answered(5);
+    release();
+    await answered(6);
+
+    say(call('given_up', 'spin'), interrupt('given_up', 'spin'));
+    await seen({ type: 'failed', callId: 'given_up' });
+    say(completed('server', 'add', { tool_type: 'server' }), completed('foreign', 'not_in_pool'));
+    await ask('throws', 'add', { a: 3 });
+    await ask('last', 'add', { a: 4 });
+
+    undo();
+    say(completed('last', 'add'));
+    await new Promise((resolve) => client.addListener('TOOL_CALL_COMPLETED', resolve));
+    return { heard, answered: answers.map(([id]) => id).join(' ') };
+  });
+  expect(observed).toEqual({
+    heard: [
+      'alone: 2',
+      'echoed: 3',
+      'broken failed',
+      'broken_echoed failed',
+      'forgotten_broken failed',
+      expect.stringMatching(/^forgotten: (?!engine)/),
+      'given_up failed',
+      'server: engine',
+      'foreign: engine',
+      'throws: 4',
+      'last: 5',
+      'last: engine',
+    ],
+    answered: 'alone echoed broken broken_echoed forgotten_broken forgotten throws last',
+  });
+});
+
+test('Gemini Live answers through the real SDK’s session, whose callbacks still hear everything', async ({
+  inPage,
+}) => {
+  const observed = await inPage(async () => {
+    const { pool, seen } = makePool({ maxOutputChars: Infinity });
+    const heard = [];
+    const callbacks = { onopen: () => heard.push('open'), onmessage: (message) => heard.push(...Object.keys(message)) };
+    const early = { toolCall: { functionCalls: [{ id: 'early', name: 'add', args: { a: 1 } }] } };
+    const engine = await (await load('live')).geminiSdk(pool, early, callbacks);
+    await engine.answered(1);
+    engine.say({ serverContent: { turnComplete: true } });
+    await engine.ask('error', 'fail');
+    engine.say(engine.call('interrupted', 'spin'));
+    await seen({ type: 'started', callId: 'interrupted' });
+    engine.say(engine.interrupt('interrupted'));
+    await seen({ type: 'failed', callId: 'interrupted' });
+    await engine.ask(undefined, 'add', { a: 2 });
+    await engine.ask('large', 'huge');
+    const [, large] = engine.answers.pop();
+    return {
+      declared: engine.setup.tools[0].functionDeclarations.find(({ name }) => name === 'add'),
+      answers: engine.answers,
+      isWhole: large.length > 65_535 && !large.includes('characters cut'),
+      heard: heard.sort(),
+    };
+  });
+  expect(observed).toMatchObject({
+    declared: { parametersJsonSchema: { required: ['a'] } },
+    answers: [
+      ['early', '2'],
+      ['error', 'error: The tool failed: It broke'],
+      [undefined, '3'],
+    ],
+    isWhole: true,
+    heard: ['open', 'serverContent', 'setupComplete', ...Array(5).fill('toolCall'), 'toolCallCancellation'],
+  });
+});
+
+for (const closer of ['session', 'far']) {
+  test(`closing the Gemini SDK’s socket cancels its calls (${closer})`, async ({ inPage }) => {
+    const status = await inPage(async (which) => {
+      const { pool, seen } = makePool();
+      const closed = gate();
+      const engine = await (await load('live')).geminiSdk(pool, [], { onmessage() {}, onclose: closed.open });
+      engine.say(engine.call('a', 'spin'));
+      await seen({ type: 'started' });
+      engine[which].close();
+      await closed.opened;
+      return (await seen({ type: 'failed' })).result.status;
+    }, closer);
+    expect(status).toBe('cancelled');
+  });
+}
+
+test('a Gemini SDK session that does not open rejects with the SDK’s error', async ({ inPage }) => {
+  const message = await inPage(async () => {
+    const connecting = (await load('live')).geminiSdk(makePool().pool, undefined, { onmessage() {} });
+    return (await rejection(connecting)).message;
+  });
+  expect(message).toContain('closed before setup completed');
 });

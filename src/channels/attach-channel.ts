@@ -41,6 +41,11 @@ export function attachChannel(
   protocol: Protocol,
   options: ChannelOptions = {},
 ): { close(): void } {
+  if (isObject(transport) && 'sendToolResponse' in transport && !transport.send) {
+    throw new TypeError(
+      'A session of @google/genai is no transport. Open it with geminiLive.connect(pool, ai.live, …)',
+    );
+  }
   check('transport.send', transport?.send, FUNCTION);
   check('protocol', protocol, ['one such as geminiLive(), once called', isObject]);
   checkOptions(options, { onError: FUNCTION, maxMessageBytes: COUNT, connection: OBJECT });
@@ -64,13 +69,11 @@ export function attachChannel(
   }
 
   const link: Link = {
-    start: (call, toMessage, onAnswered) =>
-      session.start(call, (result) => {
-        void send(toMessage(fit(result, toMessage, maxMessageBytes)));
-        onAnswered?.();
-      }),
+    start: (call, toMessage, deliver = link.send) =>
+      session.start(call, (result) => deliver(toMessage(fit(result, toMessage, maxMessageBytes)))),
     cancel: (id) => session.cancel(id),
-    cancelAll: () => session.cancelAll(),
+    stop: (id) => session.stop(id),
+    stopAll: () => session.stopAll(),
     send: (message) => void (closed || send(message)),
   };
   const read = translator.open(link);

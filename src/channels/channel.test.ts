@@ -10,12 +10,15 @@ import { gate, makePool, never, tool } from '../testing/pool.js';
 
 afterEach(() => vi.useRealTimers());
 
+const flush = () => new Promise(setImmediate);
 const PROTOCOLS = { anam: () => anam({ sessionId: 'session' }), openaiRealtime, geminiLive };
 
-function connect(name, options, protocol = PROTOCOLS[name]()) {
+function connect(name, options, protocol = PROTOCOLS[name](), view = (pool) => pool) {
   const release = gate();
+  const order = vi.fn(() => 'Ordered');
   const made = makePool({
     echo: tool(({ text }) => text),
+    order: tool(order),
     slow: tool(() => release.opened),
     hang: tool(never, { timeoutMs: Infinity }),
     asks: tool(never, { needsApproval: true }),
@@ -25,7 +28,7 @@ function connect(name, options, protocol = PROTOCOLS[name]()) {
   const texts = [];
   const transport = Object.assign(new EventTarget(), { send: (text) => texts.push(text) });
   const onError = vi.fn();
-  const channel = attachChannel(made.pool, transport, protocol, { onError, ...options });
+  const channel = attachChannel(view(made.pool), transport, protocol, { onError, ...options });
   const raw = (data) => transport.dispatchEvent(new MessageEvent('message', { data }));
   const say = (...messages) => messages.flat().forEach((message) => raw(JSON.stringify(message)));
   const sent = () => texts.map((text) => JSON.parse(text));
@@ -33,9 +36,9 @@ function connect(name, options, protocol = PROTOCOLS[name]()) {
   /** Resolves once that call has ended in the pool, and whatever follows from that has been sent. */
   const ended = async (callId) => {
     await Promise.any(['finished', 'failed', 'deferred'].map((type) => made.seen({ type, callId })));
-    await new Promise(setImmediate);
+    await flush();
   };
-  return { ...made, transport, channel, onError, release, texts, raw, say, sent, answers, ended };
+  return { ...made, order, transport, channel, onError, release, texts, raw, say, sent, answers, ended };
 }
 
 describe.each(Object.keys(PROTOCOLS))('%s', (name) => {
@@ -48,7 +51,7 @@ describe.each(Object.keys(PROTOCOLS))('%s', (name) => {
       await ended(id);
       say(call(id, called));
     }
-    await new Promise(setImmediate);
+    await flush();
     expect(answers()).toEqual([
       ['a', '(no output)'],
       ['b', expect.stringContaining('no tool named')],
@@ -172,6 +175,18 @@ describe('anam', () => {
     expect(answers().map(([id]) => id)).toEqual(['c']);
   });
 
+  test('the pool’s listeners hear of a call’s end once, whatever the engine reports', async () => {
+    const { say, ended, events, release } = connect('anam');
+    say(call('awaited', 'echo'), call('failing', 'nope'), call('forgotten', 'slow'));
+    say(event('toolCallCompleted', 'forgotten'));
+    await Promise.all([ended('awaited'), ended('failing')]);
+    say(event('toolCallCompleted', 'awaited'), interrupt('failing'));
+    release.open();
+    await ended('forgotten');
+    const ends = events.filter(({ result }) => result).map(({ callId, type }) => `${callId} ${type}`);
+    expect(ends.sort()).toEqual(['awaited finished', 'failing failed', 'forgotten finished']);
+  });
+
   test('declares what is awaited, with the engine’s deadline after ours', () => {
     const tools = [500, 30_000, Infinity].map((timeoutMs, at) => ({
       name: `t${at}`,
@@ -212,12 +227,12 @@ describe('openaiRealtime', () => {
       realtimeDone('r'),
       realtimeDone('r'),
     );
-    await new Promise(setImmediate);
+    await flush();
     expect(types(sent)).toEqual(['a']);
     release.open();
     await ended('b');
     say(realtimeDone('r'), created('next'), realtimeDone('next'));
-    await new Promise(setImmediate);
+    await flush();
     expect(types(sent)).toEqual(['a', 'b', 'response.create']);
   });
 
@@ -227,7 +242,7 @@ describe('openaiRealtime', () => {
     await ended('a');
     expect(types(sent)).toEqual(['a']);
     say(realtimeDone('other'));
-    await new Promise(setImmediate);
+    await flush();
     expect(types(sent)).toEqual(['a', 'response.create']);
   });
 
@@ -238,24 +253,146 @@ describe('openaiRealtime', () => {
     expect(types(sent)).toEqual(['a']);
     const refusal = { type: 'error', error: { code: 'conversation_already_has_active_response' } };
     say(realtimeDone('main'), created('racer'), refusal, realtimeDone('racer'));
-    await new Promise(setImmediate);
+    await flush();
     expect(types(sent)).toEqual(['a', 'response.create', 'response.create']);
   });
 
-  test('a cancelled response cancels its calls, and asks for nothing', async () => {
-    const { say, ended, sent, events } = connect('openaiRealtime');
-    say(realtimeItem('r', 'a', 'echo'), realtimeItem('r', 'b', 'hang'));
+  const { call } = engines.openaiRealtime;
+  const buffer = (what) => ({ type: `input_audio_buffer.${what}` });
+  const confirmed = (id, type = 'conversation.item.added') => ({
+    type,
+    item: { type: 'function_call_output', call_id: id },
+  });
+  const STOPPED = 'The call was cancelled. It may have had effects: check before you repeat it.';
+  const NOT_RUN = 'The call was cancelled. It did not run.';
+
+  /** `after` says its messages, lets every wait run out, and gives all that has been sent. */
+  function realtime(options) {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    const channel = connect('openaiRealtime', {}, openaiRealtime(options));
+    const after = async (...messages) => {
+      channel.say(...messages);
+      await flush();
+      await vi.advanceTimersByTimeAsync(2_000);
+      return types(channel.sent);
+    };
+    return { ...channel, after };
+  }
+
+  /** Call `a` has outlived the start of the user's speech, and ends on `finish()`. */
+  async function outliving() {
+    const channel = realtime({ cancelOnSpeech: false });
+    channel.say(created('r'), realtimeItem('r', 'a', 'slow'), realtimeDone('r'), buffer('speech_started'));
+    await channel.seen({ type: 'started' });
+    const finish = async () => {
+      await flush();
+      channel.release.open('Done');
+      await channel.ended('a');
+    };
+    return { ...channel, finish };
+  }
+
+  test('speech answers a running call as cancelled, and the user’s turn is the one reaction', async () => {
+    const { say, seen, ended, answers, after } = realtime();
+    say(created('r'), realtimeItem('r', 'a', 'hang'), realtimeDone('r'));
+    await seen({ type: 'started' });
+    say(buffer('speech_started'));
     await ended('a');
-    say(realtimeDone('r', 'cancelled'), realtimeItem('r', 'late', 'echo'));
-    await ended('b');
-    expect([types(sent), events.some(({ callId }) => callId === 'late')]).toEqual([['a'], false]);
+    expect([answers(), await after(confirmed('a'))]).toEqual([[['a', STOPPED]], ['a']]);
+    const userTurn = [buffer('speech_stopped'), buffer('committed'), created('user'), realtimeDone('user')];
+    expect(await after(userTurn)).toEqual(['a']);
   });
 
-  test('cancelOnSpeech: false lets a call outlive speech', async () => {
-    const { say, ended, sent } = connect('openaiRealtime', {}, openaiRealtime({ cancelOnSpeech: false }));
-    say(engines.openaiRealtime.call('a', 'echo'), engines.openaiRealtime.interrupt());
+  test('a call that finishes just before speech cancels it gets its real result', async () => {
+    const { say, pool, ended, answers } = realtime();
+    pool.subscribe(({ type }) => type === 'finished' && say(buffer('speech_started')));
+    say(call('a', 'order'));
     await ended('a');
-    expect(types(sent)).toEqual(['a', 'response.create']);
+    expect(answers()).toEqual([['a', 'Ordered']]);
+  });
+
+  test.each(['completed', 'cancelled'])(
+    'a call whose item completes after speech began is answered and never runs (response %s)',
+    async (status) => {
+      const { say, pool, ended, answers, order, after } = realtime();
+      await pool.tools();
+      const done = realtimeDone('r', status);
+      done.response.output = [realtimeItem('r', 'a', 'order').item, realtimeItem('r', 'b', 'order').item];
+      say(created('r'), buffer('speech_started'), realtimeItem('r', 'a', 'order'), done);
+      await ended('b');
+      expect(Object.fromEntries(answers())).toEqual({ a: NOT_RUN, b: NOT_RUN });
+      expect(await after()).toEqual(['a', 'b']);
+      expect(await after(buffer('speech_stopped'))).toEqual(['a', 'b', 'response.create']);
+      expect(order).not.toHaveBeenCalled();
+    },
+  );
+
+  test.each(['cancelled', 'failed'])('a %s response has its calls answered, and asks for nothing', async (status) => {
+    const { say, seen, ended, answers, after } = realtime();
+    say(created('r'), realtimeItem('r', 'a', 'order'), realtimeItem('r', 'b', 'hang'));
+    await Promise.all([ended('a'), seen({ type: 'started', callId: 'b' })]);
+    say(realtimeDone('r', status), realtimeItem('r', 'late', 'order'));
+    await Promise.all([ended('b'), ended('late')]);
+    expect(Object.fromEntries(answers())).toEqual({ a: 'Ordered', b: STOPPED, late: NOT_RUN });
+    expect((await after()).sort()).toEqual(['a', 'b', 'late']);
+  });
+
+  test.each(['speech_stopped', 'committed', 'cleared'])(
+    'a call outlives speech with cancelOnSpeech: false, and we ask once if no response follows %s',
+    async (end) => {
+      const { finish, answers, after } = await outliving();
+      await finish();
+      expect([answers(), await after()]).toEqual([[['a', 'Done']], ['a']]);
+      expect(await after(buffer(end))).toEqual(['a', 'response.create']);
+      expect(await after(confirmed('a'), created('next'), realtimeDone('next'))).toEqual(['a', 'response.create']);
+    },
+  );
+
+  test('speech that starts again puts the request off again', async () => {
+    const { finish, after } = await outliving();
+    await finish();
+    expect(await after(buffer('speech_stopped'), buffer('speech_started'))).toEqual(['a']);
+    expect(await after(buffer('speech_stopped'))).toEqual(['a', 'response.create']);
+  });
+
+  test('an out-of-band response is no reaction', async () => {
+    const { finish, after } = await outliving();
+    await finish();
+    const aside = { type: 'response.created', response: { id: 'aside', conversation_id: null } };
+    expect(await after(buffer('speech_stopped'), aside, realtimeDone('aside'))).toEqual(['a', 'response.create']);
+  });
+
+  const [stop, begin, added] = [buffer('speech_stopped'), created('user'), confirmed('a')];
+  test.each([
+    ['in speech, unconfirmed', [], [stop, begin], 0],
+    ['in speech, confirmed before the response', [], [stop, added, begin], 0],
+    ['in speech, confirmed after it', [], [stop, begin, added], 1],
+    [
+      'in speech, confirmed after it by the beta API',
+      [],
+      [stop, begin, confirmed('a', 'conversation.item.created')],
+      1,
+    ],
+    ['after speech, unconfirmed', [stop], [begin], 1],
+    ['after speech, confirmed before the response', [stop], [added, begin], 0],
+    ['after speech, confirmed after it', [stop], [begin, added], 1],
+    ['during the response', [stop, begin], [added], 1],
+  ])('asks only for an answer that the user’s response missed: sent %s', async (_when, earlier, later, requests) => {
+    const { say, finish, after } = await outliving();
+    say(earlier);
+    await finish();
+    expect(await after(later)).toEqual(['a']);
+    const expected = ['a', ...Array(requests).fill('response.create')];
+    expect(await after(realtimeDone('user'))).toEqual(expected);
+    expect(await after(created('next'), realtimeDone('next'))).toEqual(expected);
+  });
+
+  test('a refused request is not made again if the other response read the answer', async () => {
+    const { say, ended, after } = realtime();
+    say(call('a', 'echo'));
+    await ended('a');
+    const refusal = { type: 'error', error: { code: 'conversation_already_has_active_response' } };
+    expect(await after(added, created('racer'), refusal, realtimeDone('racer'))).toEqual(['a', 'response.create']);
   });
 });
 
@@ -268,6 +405,46 @@ describe('geminiLive', () => {
     say(interrupt('a'));
     await ended('a');
     expect(texts).toEqual([]);
+  });
+
+  const responses = (sent) => sent().flatMap(({ toolResponse }) => toolResponse.functionResponses);
+
+  test.each(['a', undefined])('answers under the name that was sent, not the tool’s own (id %s)', async (id) => {
+    const renaming = (pool) => ({
+      run: (calls, options) => pool.run([{ ...calls[0], name: calls[0].name.toLowerCase() }], options),
+    });
+    const { say, seen, sent } = connect('geminiLive', {}, geminiLive(), renaming);
+    say(call(id, 'Echo', { text: 'hi' }));
+    expect((await seen({ type: 'finished' })).result.name).toBe('echo');
+    await flush();
+    expect(responses(sent)).toEqual([{ id, name: 'Echo', response: { output: 'hi' } }]);
+  });
+
+  test('without ids, the calls of one name are answered in order, and hold up no others', async () => {
+    const { say, seen, sent, release } = connect('geminiLive');
+    say(call(undefined, 'slow'), call(undefined, 'slow', 'not JSON'), call(undefined, 'order'));
+    await Promise.all([seen({ type: 'failed', name: 'slow' }), seen({ type: 'finished', name: 'order' })]);
+    await flush();
+    expect(responses(sent).map(({ name }) => name)).toEqual(['order']);
+    release.open('First');
+    await seen({ type: 'finished', name: 'slow' });
+    await flush();
+    expect(responses(sent).map(({ response }) => response)).toEqual([
+      { output: 'Ordered' },
+      { output: 'First' },
+      { error: expect.stringContaining('JSON') },
+    ]);
+  });
+
+  test('what is not the SDK’s `live` and its parameters is named', async () => {
+    const { pool } = makePool({});
+    const live = { connect: never };
+    const callbacks = { onmessage() {} };
+    await expect(geminiLive.connect(pool, { live }, { callbacks })).rejects.toThrow('live.connect');
+    await expect(geminiLive.connect(pool, live)).rejects.toThrow('parameters');
+    await expect(geminiLive.connect(pool, live, {})).rejects.toThrow('callbacks.onmessage');
+    await expect(geminiLive.connect(pool, live, { callbacks }, { onError: 1 })).rejects.toThrow('onError');
+    expect(() => attachChannel(pool, { sendToolResponse() {} }, geminiLive())).toThrow('geminiLive.connect');
   });
 
   test('leaves out images that do not fit, and says so', async () => {

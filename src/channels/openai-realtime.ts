@@ -3,102 +3,117 @@ import type { Declarable } from '../shared/declarable.js';
 import { checkOptions, FLAG, isObject, isText } from '../shared/options.js';
 import type { ObjectSchema } from '../shared/schema.js';
 import { listOr, textOr, toProtocol, type Link, type Protocol } from './protocol.js';
+import { Reactions } from './realtime-reactions.js';
 import { Recent } from './recent.js';
 
 const REMEMBERED_RESPONSES = 64;
 
+type Fields = Record<string, unknown>;
+
 /** One response's calls. */
 interface Turn {
-  phase: 'speaking' | 'done' | 'interrupted';
-  /** Between its `response.created` and its `response.done`. */
-  underWay?: boolean;
   running: Set<string>;
-  /** It has answers that the model has not been asked to react to. */
-  answered: boolean;
+  /** Its calls are answered as cancelled, also those that are yet to come. */
+  isInterrupted: boolean;
+  /** The response has ended, in a way that leaves it to us to ask for the next. */
+  wantsReaction: boolean;
 }
+
+const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
+const isOutOfBand = (response: Fields): boolean => response.conversation_id === null;
 
 class RealtimeReader {
   readonly #link: Link;
   readonly #cancelOnSpeech: boolean;
   readonly #turns = new Recent<Turn>(REMEMBERED_RESPONSES);
-  /** The server refuses `response.create` while a response is under way, or has been asked for. */
-  #requested = false;
-  /** We have asked since a response was last done, so a refusal may be ours. */
-  #asked = false;
-  #owed = false;
+  readonly #reactions = new Reactions(() => this.#link.send({ type: 'response.create' }));
 
   constructor(link: Link, cancelOnSpeech: boolean) {
     this.#link = link;
     this.#cancelOnSpeech = cancelOnSpeech;
   }
 
-  read({ type, response, response_id: responseId, item, error }: Record<string, unknown>): void {
-    const { id, status, output } = isObject(response) ? response : ({} as Record<string, unknown>);
-    if (type === 'response.created') {
-      const turn = this.#turn(id);
-      turn.underWay ??= true;
-      this.#requested = false;
-    } else if (type === 'response.output_item.done') {
-      this.#start(this.#turn(responseId), item);
-    } else if (type === 'response.done' && isObject(response)) {
-      const turn = this.#turn(id);
-      turn.underWay = this.#requested = this.#asked = false;
-      if (status === 'cancelled' || status === 'failed') this.#interrupt(turn);
-      for (const listed of listOr(output)) this.#start(turn, listed);
-      if (turn.phase === 'speaking') turn.phase = 'done';
-      this.#resume(turn);
-    } else if (type === 'input_audio_buffer.speech_started' && this.#cancelOnSpeech) {
-      for (const turn of this.#turns.values()) this.#interrupt(turn);
-      this.#link.cancelAll();
-      // The user's turn brings its own response.
-      this.#owed = false;
-    } else if (type === 'error') {
-      this.#requested = false;
-      // Our request met a response that the server had just started. It is made again when that one is done.
-      this.#owed ||= isObject(error) && error.code === 'conversation_already_has_active_response' && this.#asked;
+  read(event: Fields): void {
+    const item = fieldsOf(event.item);
+    switch (event.type) {
+      case 'response.created':
+        return this.#onResponseCreated(fieldsOf(event.response));
+      case 'response.output_item.done':
+        return this.#start(this.#turn(event.response_id), item);
+      case 'response.done':
+        if (isObject(event.response)) this.#onResponseDone(event.response);
+        return;
+      // The second is the beta API's name for the first.
+      case 'conversation.item.added':
+      case 'conversation.item.created':
+        if (item.type === 'function_call_output') this.#reactions.answerConfirmed(textOr(item.call_id));
+        return;
+      case 'input_audio_buffer.speech_started':
+        return this.#onSpeechStarted();
+      // No `speech_stopped` comes if the application ends the user's turn itself.
+      case 'input_audio_buffer.speech_stopped':
+      case 'input_audio_buffer.committed':
+      case 'input_audio_buffer.cleared':
+        return this.#reactions.speechEnded();
+      case 'error':
+        return this.#reactions.errorCame(fieldsOf(event.error).code);
     }
+  }
+
+  #onResponseCreated(response: Fields): void {
+    // Known from here on, so that speech interrupts it even before its first call.
+    this.#turn(response.id);
+    this.#reactions.responseBegan(textOr(response.id), isOutOfBand(response));
+  }
+
+  #onResponseDone(response: Fields): void {
+    const turn = this.#turn(response.id);
+    const wasCutShort = response.status === 'cancelled' || response.status === 'failed';
+    if (wasCutShort) this.#interrupt(turn);
+    for (const item of listOr(response.output)) this.#start(turn, fieldsOf(item));
+    // To ask for another would undo the application's own cancel, or repeat a failure without end.
+    turn.wantsReaction ||= !wasCutShort || this.#reactions.isUserSpeaking;
+    this.#reactions.responseEnded(textOr(response.id), isOutOfBand(response));
+  }
+
+  #onSpeechStarted(): void {
+    this.#reactions.speechBegan();
+    if (!this.#cancelOnSpeech) return;
+    for (const turn of this.#turns.values()) turn.isInterrupted = true;
+    this.#link.stopAll();
   }
 
   #turn(id: unknown): Turn {
     const key = textOr(id);
-    if (!this.#turns.has(key)) this.#turns.set(key, { phase: 'speaking', running: new Set(), answered: false });
+    if (!this.#turns.has(key)) this.#turns.set(key, { running: new Set(), isInterrupted: false, wantsReaction: false });
     return this.#turns.get(key)!;
   }
 
-  #start(turn: Turn, item: unknown): void {
-    // `done` events also come for a call that was cut off.
-    if (!isObject(item) || item.type !== 'function_call' || item.status !== 'completed') return;
+  #start(turn: Turn, item: Fields): void {
     const { call_id: id } = item;
-    if (!isText(id) || turn.phase === 'interrupted') return;
+    // `done` events also come for a call that was cut off.
+    if (item.type !== 'function_call' || item.status !== 'completed' || !isText(id)) return;
     const started = this.#link.start(
       { id, name: textOr(item.name), arguments: item.arguments } as ToolCall,
       ({ content }) => ({
         type: 'conversation.item.create',
         item: { type: 'function_call_output', call_id: id, output: content },
       }),
-      () => {
+      (message) => {
+        this.#link.send(message);
         turn.running.delete(id);
-        turn.answered = true;
-        this.#resume(turn);
+        this.#reactions.answerSent(id, () => turn.wantsReaction && !turn.running.size);
       },
     );
-    if (started) turn.running.add(id);
+    if (!started) return;
+    turn.running.add(id);
+    // The call is in the conversation, so it needs an answer. Stopped in the same tick, it never reaches its tool.
+    if (turn.isInterrupted) this.#link.stop(id);
   }
 
   #interrupt(turn: Turn): void {
-    turn.phase = 'interrupted';
-    for (const id of turn.running) this.#link.cancel(id);
-  }
-
-  #resume(turn: Turn): void {
-    if (turn.phase === 'done' && turn.answered && !turn.running.size) {
-      turn.answered = false;
-      this.#owed = true;
-    }
-    if (!this.#owed || this.#requested || [...this.#turns.values()].some(({ underWay }) => underWay)) return;
-    this.#owed = false;
-    this.#requested = this.#asked = true;
-    this.#link.send({ type: 'response.create' });
+    turn.isInterrupted = true;
+    for (const id of turn.running) this.#link.stop(id);
   }
 }
 

@@ -2,11 +2,13 @@ import type { ToolCall, ToolResult } from '../shared/call.js';
 
 /** What a protocol may ask of its channel. */
 export interface Link {
-  /** Runs a call and sends `toMessage` of its result, cut to fit. False if its id is not new. */
-  start(call: ToolCall, toMessage: (result: ToolResult) => object, onAnswered?: () => void): boolean;
+  /** Runs a call and sends `toMessage` of its result, cut to fit, or has `send` do so. False if its id is not new. */
+  start(call: ToolCall, toMessage: (result: ToolResult) => object, send?: (message: object) => void): boolean;
   /** Nothing is sent for a cancelled call. */
   cancel(id: string): void;
-  cancelAll(): void;
+  /** A stopped call is still answered: as cancelled, unless it had already ended. */
+  stop(id: string): void;
+  stopAll(): void;
   send(message: object): void;
 }
 

@@ -1,4 +1,5 @@
 import { createClient } from '@anam-ai/js-sdk';
+import { GoogleGenAI } from '@google/genai';
 import { anam, registerWithAnam } from 'toolpool/anam';
 import { attachChannel } from 'toolpool/channel';
 import { geminiLive } from 'toolpool/gemini';
@@ -66,6 +67,22 @@ export async function connect(pool, name) {
   const pair = await (name === 'anam' ? dataChannelPair() : socketPair(name));
   attachChannel(pool, pair.near, PROTOCOLS[name], { connection: pair.connection });
   return { ...engineOn(pair.far, name), pair };
+}
+
+/** `@google/genai`'s own session. `greeting` is said right behind `setupComplete`; without one, the engine hangs up. */
+export async function geminiSdk(pool, greeting, callbacks) {
+  const room = crypto.randomUUID();
+  const far = new WebSocket(`ws://${location.host}/${room}?text`);
+  await once(far, 'open');
+  // The SDK appends its own path and query, which the second `?` keeps apart from the relay's.
+  const ai = new GoogleGenAI({ apiKey: 'none', httpOptions: { baseUrl: `${location.origin}/${room}?binary?` } });
+  const config = { tools: geminiLive.declare(await pool.tools()) };
+  const connecting = geminiLive.connect(pool, ai.live, { model: 'stand-in', config, callbacks });
+  const { setup } = JSON.parse((await once(far, 'message')).data);
+  const engine = engineOn(far, 'geminiLive');
+  if (greeting) engine.say({ setupComplete: {} }, greeting);
+  else far.close();
+  return { ...engine, setup, session: await connecting };
 }
 
 /** The real SDK, with only its REST call and its signalling left out. */
