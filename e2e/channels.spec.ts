@@ -195,12 +195,12 @@ test('Gemini Live answers through the real SDK’s session, whose callbacks stil
     engine.say(engine.interrupt('interrupted'));
     await seen({ type: 'failed', callId: 'interrupted' });
     await engine.ask(undefined, 'add', { a: 2 });
-    await engine.ask('large', 'huge');
+    await engine.ask('large', 'shout', { text: 'x'.repeat(100_000) });
     const [, large] = engine.answers.pop();
     return {
       declared: engine.setup.tools[0].functionDeclarations.find(({ name }) => name === 'add'),
       answers: engine.answers,
-      isWhole: large.length > 65_535 && !large.includes('characters cut'),
+      isWhole: large === 'X'.repeat(100_000),
       heard: heard.sort(),
     };
   });

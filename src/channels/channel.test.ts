@@ -13,7 +13,7 @@ afterEach(() => vi.useRealTimers());
 const flush = () => new Promise(setImmediate);
 const PROTOCOLS = { anam: () => anam({ sessionId: 'session' }), openaiRealtime, geminiLive };
 
-function connect(name, options, protocol = PROTOCOLS[name](), view = (pool) => pool) {
+function connect(name, options, protocol = PROTOCOLS[name]()) {
   const release = gate();
   const order = vi.fn(() => 'Ordered');
   const made = makePool({
@@ -28,7 +28,7 @@ function connect(name, options, protocol = PROTOCOLS[name](), view = (pool) => p
   const texts = [];
   const transport = Object.assign(new EventTarget(), { send: (text) => texts.push(text) });
   const onError = vi.fn();
-  const channel = attachChannel(view(made.pool), transport, protocol, { onError, ...options });
+  const channel = attachChannel(made.pool, transport, protocol, { onError, ...options });
   const raw = (data) => transport.dispatchEvent(new MessageEvent('message', { data }));
   const say = (...messages) => messages.flat().forEach((message) => raw(JSON.stringify(message)));
   const sent = () => texts.map((text) => JSON.parse(text));
@@ -410,10 +410,7 @@ describe('geminiLive', () => {
   const responses = (sent) => sent().flatMap(({ toolResponse }) => toolResponse.functionResponses);
 
   test.each(['a', undefined])('answers under the name that was sent, not the tool’s own (id %s)', async (id) => {
-    const renaming = (pool) => ({
-      run: (calls, options) => pool.run([{ ...calls[0], name: calls[0].name.toLowerCase() }], options),
-    });
-    const { say, seen, sent } = connect('geminiLive', {}, geminiLive(), renaming);
+    const { say, seen, sent } = connect('geminiLive');
     say(call(id, 'Echo', { text: 'hi' }));
     expect((await seen({ type: 'finished' })).result.name).toBe('echo');
     await flush();
