@@ -1,13 +1,17 @@
 import { claimId } from '../shared/ids.js';
 import { CANCELLED } from '../shared/wording.js';
 import type { ToolCall, ToolResult } from '../shared/call.js';
+import { couldAnswer } from '../shared/names.js';
 import { check, isText } from '../shared/options.js';
 
-const answers = (result: ToolResult, { id, name }: ToolCall): boolean =>
-  result.name === name && (!isText(id) || (result.providerCallId ?? result.callId) === id);
+const answers = (result: ToolResult, call: ToolCall): boolean =>
+  couldAnswer(result.name, call) && (!isText(call.id) || (result.providerCallId ?? result.callId) === call.id);
 
-/** Gives each call its result, in order. A call without one, as after Stop in mid-stream, is answered as cancelled. */
-export function pair(calls: ToolCall[], results: readonly ToolResult[]): ToolResult[] {
+/**
+ * Gives each call its result, in order. A call without one, as after Stop in mid-stream, is answered as cancelled.
+ * `withdrawn` are the calls that a stream may have given first and then taken back. Their results are passed over.
+ */
+export function pair(calls: ToolCall[], results: readonly ToolResult[], withdrawn: ToolCall[] = []): ToolResult[] {
   check('results', results, ['an array', Array.isArray]);
   const pending = results.find(({ status }) => status === 'pending');
   if (pending) {
@@ -17,6 +21,7 @@ export function pair(calls: ToolCall[], results: readonly ToolResult[]): ToolRes
   }
   const taken = new Set(results.map(({ callId }) => callId));
   let next = 0;
+  for (const call of withdrawn) if (results[next] && answers(results[next]!, call)) next++;
   const paired = calls.map((call): ToolResult => {
     if (results[next] && answers(results[next]!, call)) return results[next++]!;
     const content = `${CANCELLED.message} It did not run.`;

@@ -16,6 +16,8 @@ export interface Assembler<Reply> {
   add(chunk: never): ToolCall[];
   /** Whether the provider has said that the reply is over. */
   readonly ended: boolean;
+  /** Calls that it gave, and that turned out to be no part of the reply. */
+  readonly withdrawn?: ReadonlySet<ToolCall>;
   reply(): Reply;
 }
 
@@ -58,7 +60,11 @@ export function assemble<Reply>(
     if (!assembler.ended) throw new Error('The stream ended before the reply was complete');
     const whole = assembler.reply();
     // A call that looked whole may turn out to be where the reply was cut. `pool.run` looks again at the end.
-    for (const [index, call] of callsOf(whole).entries()) Object.assign((found[index] ??= call), call);
+    const standing = found.filter((call) => !assembler.withdrawn?.has(call));
+    for (const [index, call] of callsOf(whole).entries()) {
+      if (standing[index]) Object.assign(standing[index], call);
+      else found.push(call);
+    }
     outcome = 'ended';
     resolveReply(whole);
     wake();
@@ -82,13 +88,4 @@ export function assemble<Reply>(
     };
   }
   return { calls: { [Symbol.asyncIterator]: iterate }, reply };
-}
-
-/** The object that `json` holds, if it is complete. Such a text cannot validly grow. */
-export function parseWhole(json: string): object | undefined {
-  try {
-    return json.trimEnd().endsWith('}') ? JSON.parse(json) : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -26,7 +26,7 @@ export interface FunctionResponse {
   parts?: { inlineData: { mimeType: string; data: string } }[];
 }
 
-export const toCall = ({ id, name = '', args }: FunctionCall): ToolCall => ({ id, name, arguments: args });
+export const toCall = ({ id, name, args }: FunctionCall): ToolCall => ({ id, name: name ?? '', arguments: args });
 
 /** Without an id, Gemini pairs by name and order, so none is invented. */
 export function answer(id: string | undefined, { name, status, content, images }: ToolResult): FunctionResponse {

@@ -1,5 +1,5 @@
-import { calls, declare, messages } from './reply.js';
+import { answers, calls, declare, ending, messages } from './reply.js';
 import { stream } from './stream.js';
 
 /** Anthropic's Messages API. */
-export const anthropic = { declare, calls, messages, stream };
+export const anthropic = { declare, calls, ending, messages, answers, stream };

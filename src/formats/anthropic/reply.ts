@@ -3,24 +3,13 @@ import type { ToolImage } from '../../shared/output.js';
 import { isObject } from '../../shared/options.js';
 import type { ObjectSchema } from '../../shared/schema.js';
 import type { Declarable } from '../../shared/declarable.js';
+import type { ReplyEnding } from '../ending.js';
+import { legalName, legalObject, nameAsRun } from '../history.js';
 import { pair } from '../pair.js';
-import { wrongReply } from '../wrong-reply.js';
+import { blocksOf, handover, isCall, isCutOff, isThought, isVoid, replayable } from './blocks.js';
+import type { AnthropicReply, Block, Message } from './blocks.js';
 
-export interface AnthropicReply {
-  stop_reason?: string | null;
-  content: readonly { type: string }[];
-}
-
-/** The fields of every kind of block that is read. */
-export interface Block {
-  type: string;
-  id?: string;
-  name?: string;
-  input?: unknown;
-  toolset_name?: string | null;
-  text?: string;
-}
-
+const LEGAL_NAME = /^[\w-]{1,128}$/;
 const MEDIA_TYPES = ['image/jpeg', 'image/png', 'image/gif', 'image/webp'] as const;
 
 type Part =
@@ -35,23 +24,13 @@ interface ResultBlock {
   toolset_name?: string;
 }
 
-type Turn<Reply extends AnthropicReply> =
-  { role: 'assistant'; content: Reply['content'][number][] } | { role: 'user'; content: ResultBlock[] };
+type Answers = { role: 'user'; content: ResultBlock[] };
+type Turn<Reply extends AnthropicReply> = { role: 'assistant'; content: Reply['content'][number][] } | Answers;
 
-/** A whole reply always has a stop reason, so `null` is a stream that broke. */
-export const isCutOff = (reason: unknown): boolean =>
-  reason === null ||
-  ['max_tokens', 'model_context_window_exceeded', 'refusal', 'schema_enforcement_failed'].includes(reason as string);
-
-export function toCall({ id, name = '', input }: Block): ToolCall {
+export function toCall({ id, name, input }: Block, exactInput?: string): ToolCall {
   // Streamed input that is not JSON is kept under this key, since `input` has to be an object.
   const invalid = isObject(input) && Object.keys(input).length === 1 ? input.INVALID_JSON : undefined;
-  return { id, name, arguments: (invalid ?? input) as ToolCall['arguments'] };
-}
-
-function blocksOf(reply: AnthropicReply): Block[] {
-  if (!Array.isArray(reply?.content)) throw wrongReply('anthropic', reply, 'a message with content');
-  return reply.content;
+  return { id, name: name ?? '', arguments: (exactInput ?? invalid ?? input) as ToolCall['arguments'] };
 }
 
 function imagePart({ mediaType, base64 }: ToolImage): Part {
@@ -76,27 +55,62 @@ export function declare(
 
 export function calls(reply: AnthropicReply): ToolCall[] {
   const blocks = blocksOf(reply);
-  const cut = isCutOff(reply.stop_reason) ? blocks.at(-1) : undefined;
-  return blocks
-    .filter(({ type }) => type === 'tool_use')
-    .map((block) => ({ ...toCall(block), ...(block === cut && { incomplete: true }) }));
+  const start = handover(blocks);
+  const { stop_reason: reason, incomplete_content: leftOut, exact_inputs: exact }: Message = reply;
+  const cut = isCutOff(reason) && !leftOut?.length ? blocks.at(-1) : undefined;
+  return blocks.flatMap((block, index) => {
+    if (!isCall(block) || index < start) return [];
+    return { ...toCall(block, exact?.[index]), ...((block === cut || isVoid(reason)) && { incomplete: true }) };
+  });
+}
+
+export function ending(reply: AnthropicReply): ReplyEnding {
+  const hasCalls = calls(reply).length > 0;
+  const reason = reply.stop_reason;
+  if (reason === 'refusal') return 'refused';
+  if (isCutOff(reason)) return 'cut_off';
+  if (hasCalls) return 'calls';
+  return reason === 'pause_turn' || reason === 'compaction' ? 'continue' : 'done';
+}
+
+/** The result for each call's block. */
+function resultsByBlock(reply: Message, results: readonly ToolResult[]): Map<Block, ToolResult> {
+  const blocks = blocksOf(reply);
+  const start = Math.max(handover(blocks), 0);
+  const withdrawn = [...(reply.abandoned_calls ?? []), ...blocks.slice(0, start).filter(isCall)];
+  const paired = pair(
+    calls(reply),
+    results,
+    withdrawn.map((block) => toCall(block)),
+  );
+  return new Map(
+    blocks
+      .slice(start)
+      .filter(isCall)
+      .map((block, index) => [block, paired[index]!]),
+  );
+}
+
+const toAnswers = (resultOf: Map<Block, ToolResult>): Answers[] =>
+  resultOf.size ? [{ role: 'user', content: Array.from(resultOf, ([block, result]) => answer(block, result)) }] : [];
+
+export function answers(reply: AnthropicReply, results: readonly ToolResult[]): Answers[] {
+  return toAnswers(resultsByBlock(reply, results));
 }
 
 export function messages<Reply extends AnthropicReply>(reply: Reply, results: readonly ToolResult[]): Turn<Reply>[] {
-  const paired = pair(calls(reply), results);
-  const answers: ResultBlock[] = [];
-  const content = blocksOf(reply)
-    // The API makes empty text blocks, and refuses them.
-    .filter(({ type, text }) => type !== 'text' || text?.trim())
-    .map((block) => {
-      if (block.type !== 'tool_use') return block;
-      const result = paired[answers.length]!;
-      answers.push(answer(block, result));
-      return { ...block, id: result.callId };
-    });
-  // It also refuses a turn that is empty, or ends in a thought.
-  while (content.at(-1)?.type.endsWith('thinking')) content.pop();
-  if (!content.length) return [];
-  const turn: Turn<Reply> = { role: 'assistant', content };
-  return answers.length ? [turn, { role: 'user', content: answers }] : [turn];
+  const resultOf = resultsByBlock(reply, results);
+  const blocks = replayable(reply);
+  const lastThought = blocks.map(isThought).lastIndexOf(true);
+  const content = blocks.map((block, index) => {
+    const result = resultOf.get(block);
+    if (!result) return block;
+    const call = toCall(block);
+    // A thought's signature holds only if nothing before it has changed, so a repair is not shown there.
+    const isSigned = index < lastThought;
+    const name = isSigned ? legalName(call.name, LEGAL_NAME) : nameAsRun(call, result, LEGAL_NAME);
+    const input = legalObject(isSigned ? call.arguments : (result.arguments ?? call.arguments));
+    return { ...block, id: result.callId, name, input };
+  });
+  return content.length ? [{ role: 'assistant', content }, ...toAnswers(resultOf)] : [];
 }

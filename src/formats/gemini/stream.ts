@@ -1,6 +1,6 @@
 import type { ToolCall } from '../../shared/call.js';
 import { toCall, type FunctionCall, type PartialArg } from '../../shared/gemini-wire.js';
-import { calls, checkNotBlocked, isCutOff, type GeminiReply, type Part } from './reply.js';
+import { calls, checkNotBlocked, isBareText, isCutOff, type GeminiReply, type Part } from './reply.js';
 import { assemble, type Assembler, type Chunks, type ReplyStream } from '../stream.js';
 import { wrongReply } from '../wrong-reply.js';
 
@@ -28,9 +28,6 @@ function addPartial(args: object, { jsonPath = '', stringValue, numberValue, boo
   }
 }
 
-const isBareText = (part: Part | undefined): part is Part =>
-  typeof part?.text === 'string' && Object.keys(part).every((field) => field === 'text' || field === 'thought');
-
 class GeminiAssembler implements Assembler<GeminiReply> {
   readonly #head: Record<string, unknown> = {};
   readonly #candidate: { finishReason?: string } = {};
@@ -44,10 +41,10 @@ class GeminiAssembler implements Assembler<GeminiReply> {
   }
 
   add(chunk: GeminiReply): ToolCall[] {
-    checkNotBlocked(chunk);
     const known = HEAD_FIELDS.filter((field) => Object(chunk)[field]);
     if (!Array.isArray(chunk?.candidates) && !known.length) throw wrongReply('gemini', chunk, 'chunks with candidates');
     for (const field of known) this.#head[field] = chunk[field as never];
+    checkNotBlocked(chunk);
     const { content, ...candidate } = chunk.candidates?.find(({ index }) => !index) ?? {};
     Object.assign(this.#candidate, candidate);
 
@@ -61,7 +58,12 @@ class GeminiAssembler implements Assembler<GeminiReply> {
   reply(): GeminiReply {
     // A call's closing part is sometimes left out of a reply that ended well.
     if (this.ended && !isCutOff(this.#candidate.finishReason)) delete this.#open?.functionCall.willContinue;
-    return { ...this.#head, candidates: [{ ...this.#candidate, content: { role: 'model', parts: this.#parts } }] };
+    // `OTHER` marks a stream that broke.
+    const finishReason = this.#candidate.finishReason || 'OTHER';
+    return {
+      ...this.#head,
+      candidates: [{ ...this.#candidate, finishReason, content: { role: 'model', parts: this.#parts } }],
+    };
   }
 
   #addOther(part: Part): [] {
@@ -74,7 +76,9 @@ class GeminiAssembler implements Assembler<GeminiReply> {
 
   #addCall({ functionCall, ...rest }: Part): ToolCall[] {
     const { partialArgs, willContinue, ...fields } = functionCall!;
-    if (fields.name) {
+    const open = this.#open?.functionCall;
+    const isNameRepeated = partialArgs?.length && fields.name === open?.name && (fields.id ?? open?.id) === open?.id;
+    if (fields.name && !isNameRepeated) {
       // The call before this one never closed. It stays incomplete, and the order holds only if the rest wait too.
       this.#stalled ||= !!this.#open;
       this.#open = { functionCall: { willContinue: true } };

@@ -1,5 +1,5 @@
-import { calls, declare, messages } from './reply.js';
+import { answers, calls, declare, ending, messages } from './reply.js';
 import { stream } from './stream.js';
 
 /** OpenAI's Chat Completions, and servers compatible with it. */
-export const openaiChat = { declare, calls, messages, stream };
+export const openaiChat = { declare, calls, ending, messages, answers, stream };

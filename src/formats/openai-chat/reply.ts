@@ -3,22 +3,22 @@ import { isObject } from '../../shared/options.js';
 import type { ObjectSchema } from '../../shared/schema.js';
 import type { Declarable } from '../../shared/declarable.js';
 import { dataUrl } from '../../shared/images.js';
+import type { ReplyEnding } from '../ending.js';
 import { pair } from '../pair.js';
-import { parseWhole } from '../stream.js';
 import { wrongReply } from '../wrong-reply.js';
-
-/** As loose as compatible servers are. */
-export interface ChatToolCall {
-  id?: string | null;
-  function?: { name?: string | null; arguments?: string | object | null };
-  custom?: { name?: string; input?: string };
-}
+import { replay, toCall, type ChatToolCall } from './tool-call.js';
 
 export interface ChatReply {
   model?: string;
   choices: readonly {
     finish_reason?: string | null;
-    message: { content?: unknown; refusal?: unknown; audio?: unknown; tool_calls?: readonly ChatToolCall[] | null };
+    message: {
+      content?: unknown;
+      refusal?: unknown;
+      audio?: unknown;
+      parsed?: unknown;
+      tool_calls?: readonly ChatToolCall[] | null;
+    };
   }[];
 }
 
@@ -44,12 +44,6 @@ function firstChoice(reply: ChatReply): ChatReply['choices'][number] {
   return choice;
 }
 
-export function toCall({ id, function: called, custom }: ChatToolCall): ToolCall {
-  return custom
-    ? { id, name: custom.name ?? '', arguments: { input: custom.input ?? '' } }
-    : { id, name: called?.name ?? '', arguments: called?.arguments };
-}
-
 export function declare(tools: readonly Declarable[]): ChatTool[] {
   return tools.map(({ name, description, inputSchema }) => ({
     type: 'function',
@@ -62,6 +56,15 @@ export function calls(reply: ChatReply): ToolCall[] {
   const found = (message.tool_calls ?? []).map(toCall);
   if (found.length && CUT_OFF.test(reason ?? '')) found.at(-1)!.incomplete = true;
   return found;
+}
+
+export function ending(reply: ChatReply): ReplyEnding {
+  const { message, finish_reason: reason } = firstChoice(reply);
+  if (reason === 'content_filter') return 'refused';
+  if (CUT_OFF.test(reason ?? '')) return 'cut_off';
+  // Servers end calls with `stop`, and text with `tool_calls`, so the reason does not decide.
+  if (message.tool_calls?.length) return 'calls';
+  return message.refusal ? 'refused' : 'done';
 }
 
 /** A tool message takes only text, so images follow all of them in a user message. */
@@ -78,12 +81,13 @@ function imageMessages(results: ToolResult[], model = ''): ChatAnswer[] {
   return [...spacer, { role: 'user', content }];
 }
 
-/** Servers that parse the history, such as vLLM and Ollama, refuse the half-written JSON of a stopped stream. */
-function withWholeJson(call: ChatToolCall): ChatToolCall {
-  const text = call.function?.arguments;
-  return typeof text !== 'string' || parseWhole(text)
-    ? call
-    : { ...call, function: { ...call.function, arguments: '{}' } };
+const toAnswers = (paired: ToolResult[], model?: string): ChatAnswer[] => [
+  ...paired.map(({ callId, content }): ChatAnswer => ({ role: 'tool', tool_call_id: callId, content })),
+  ...imageMessages(paired, model),
+];
+
+export function answers(reply: ChatReply, results: readonly ToolResult[]): ChatAnswer[] {
+  return toAnswers(pair(calls(reply), results), reply.model);
 }
 
 export function messages<Reply extends ChatReply>(
@@ -91,14 +95,13 @@ export function messages<Reply extends ChatReply>(
   results: readonly ToolResult[],
 ): (Reply['choices'][number]['message'] | ChatAnswer)[] {
   const paired = pair(calls(reply), results);
-  const { message, finish_reason: reason } = firstChoice(reply);
-  const { tool_calls: made, ...turn } = message;
-  const toolCalls = reason === 'interrupted' ? made?.map(withWholeJson) : made;
-  // The API refuses an empty `tool_calls`, and a turn with nothing in it.
-  if (!toolCalls?.length) return turn.content || turn.refusal || turn.audio ? [turn] : [];
-  return [
-    { ...turn, tool_calls: toolCalls.map((call, index) => ({ ...call, id: paired[index]!.callId })) },
-    ...paired.map(({ callId, content }): ChatAnswer => ({ role: 'tool', tool_call_id: callId, content })),
-    ...imageMessages(paired, reply.model),
-  ];
+  // The SDK's helpers add `parsed`, which strict servers refuse.
+  const { tool_calls: made, parsed: _parsed, ...turn } = firstChoice(reply).message;
+  if (made?.length) {
+    const toolCalls = made.map((call, index) => replay(call, paired[index]!));
+    return [{ ...turn, tool_calls: toolCalls }, ...toAnswers(paired, reply.model)];
+  }
+  // The API refuses an empty `tool_calls`, and a turn without content, even one that has a refusal.
+  if (turn.content || turn.audio) return [turn];
+  return turn.refusal ? [{ ...turn, content: turn.refusal }] : [];
 }

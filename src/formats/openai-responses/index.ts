@@ -1,5 +1,5 @@
-import { calls, declare, messages } from './reply.js';
+import { answers, calls, declare, ending, messages } from './reply.js';
 import { stream } from './stream.js';
 
 /** OpenAI's Responses API. */
-export const openaiResponses = { declare, calls, messages, stream };
+export const openaiResponses = { declare, calls, ending, messages, answers, stream };

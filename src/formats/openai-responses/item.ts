@@ -6,6 +6,7 @@ export interface Item {
   status?: string | null;
   call_id?: string;
   name?: string;
+  namespace?: string | null;
   arguments?: string;
   input?: string;
   action?: { max_output_length?: number | null };
@@ -14,4 +15,7 @@ export interface Item {
   pending_safety_checks?: { id: string }[];
   environment?: { type: string } | null;
   caller?: Caller | null;
+  execution?: string;
+  content?: { type: string; parsed?: unknown }[];
+  parsed_arguments?: unknown;
 }

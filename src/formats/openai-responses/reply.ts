@@ -3,12 +3,15 @@ import type { ObjectSchema } from '../../shared/schema.js';
 import type { Declarable } from '../../shared/declarable.js';
 import { answer, computerNote, type ResponsesAnswer } from './answers.js';
 import type { Item } from './item.js';
+import type { ReplyEnding } from '../ending.js';
+import { inputAsRun, nameAsRun, textAsRun } from '../history.js';
 import { pair } from '../pair.js';
 import { wrongReply } from '../wrong-reply.js';
 
 export interface ResponsesReply {
   status?: string;
   error?: unknown;
+  incomplete_details?: { reason?: string } | null;
   output: readonly { type: string }[];
 }
 
@@ -23,6 +26,8 @@ type Replayed<Output> = Exclude<
     type: 'computer_call_output' | 'additional_tools' | `video_${string}` | `${'function' | 'custom_tool'}_call_output`;
   }
 >;
+
+const LEGAL_NAME = /^[\w-]{1,128}$/;
 
 const READERS = new Map<string, (item: Item) => Pick<ToolCall, 'name' | 'arguments'>>([
   ['function_call', (item) => ({ name: item.name ?? '', arguments: item.arguments })],
@@ -43,12 +48,24 @@ const READERS = new Map<string, (item: Item) => Pick<ToolCall, 'name' | 'argumen
 export const isClientCall = (item: Item): boolean =>
   READERS.has(item.type) && (item.environment?.type ?? 'local') === 'local';
 
-export const toCall = (item: Item): ToolCall => ({ id: item.call_id, ...READERS.get(item.type)!(item) });
+export const toCall = (item: Item): ToolCall => ({
+  id: item.call_id,
+  ...READERS.get(item.type)!(item),
+  ...(item.namespace && { namespace: item.namespace }),
+});
 
-function callItems(reply: ResponsesReply): Item[] {
+/** A background response that is still to be polled. */
+export const isUnready = ({ status }: ResponsesReply): boolean => status === 'queued' || status === 'in_progress';
+
+/** One that is not ready has none, since its items all come again. */
+function itemsOf(reply: ResponsesReply): readonly Item[] {
   if (!Array.isArray(reply?.output) || reply.error)
     throw wrongReply('openaiResponses', reply, 'a response with output');
-  const items: Item[] = reply.output;
+  return isUnready(reply) ? [] : reply.output;
+}
+
+function callItems(reply: ResponsesReply): Item[] {
+  const items = itemsOf(reply);
   const answered = new Set(items.filter(({ type }) => type.endsWith('_call_output')).map((item) => item.call_id));
   return items.filter((item) => isClientCall(item) && !answered.has(item.call_id));
 }
@@ -73,20 +90,57 @@ export function calls(reply: ResponsesReply): ToolCall[] {
   });
 }
 
+const asksApplication = ({ type, execution }: Item): boolean =>
+  type === 'mcp_approval_request' || (type === 'tool_search_call' && execution === 'client');
+
+const isRefusal = ({ content }: Item): boolean =>
+  Array.isArray(content) && content.some(({ type }) => type === 'refusal');
+
+export function ending(reply: ResponsesReply): ReplyEnding {
+  const items = itemsOf(reply);
+  const reason = reply.incomplete_details?.reason;
+  // The server follows a steered response with another by itself.
+  if (isUnready(reply) || reason === 'steered') return 'waiting';
+  if (isCutOff(reply)) return reason === 'content_filter' ? 'refused' : 'cut_off';
+  // Before `calls`, because the next request needs that answer as well as theirs.
+  if (items.some(asksApplication)) return 'waiting';
+  if (callItems(reply).length) return 'calls';
+  return items.some(isRefusal) ? 'refused' : 'done';
+}
+
+function resultsByItem(reply: ResponsesReply, results: readonly ToolResult[]): Map<Item, ToolResult> {
+  const paired = pair(calls(reply), results);
+  return new Map(callItems(reply).map((item, index) => [item, paired[index]!]));
+}
+
+const toAnswers = (resultOf: Map<Item, ToolResult>): ResponsesAnswer[] => [
+  ...Array.from(resultOf, ([item, result]) => answer(item, result)),
+  ...[...resultOf].flatMap(([item, result]) => computerNote(item, result)),
+];
+
+export function answers(reply: ResponsesReply, results: readonly ToolResult[]): ResponsesAnswer[] {
+  return toAnswers(resultsByItem(reply, results));
+}
+
+/** The item as it goes back. The SDK's helpers add `parsed` and `parsed_arguments`, which the API refuses. */
+function replay({ parsed_arguments: _parsed, ...item }: Item, result?: ToolResult): Item {
+  if (Array.isArray(item.content)) item.content = item.content.map(({ parsed: _parsed, ...part }) => part);
+  if (!result) return item;
+  item.call_id = result.callId;
+  // The built-in kinds have the API's own shape, which a repair need not have.
+  if (item.type === 'function_call') item.arguments = textAsRun(item.arguments, result);
+  else if (item.type === 'custom_tool_call') item.input = inputAsRun(item.input, result);
+  else return item;
+  return { ...item, name: nameAsRun(toCall(item), result, LEGAL_NAME) };
+}
+
 export function messages<Reply extends ResponsesReply>(
   reply: Reply,
   results: readonly ToolResult[],
 ): (Replayed<Reply['output'][number]> | ResponsesAnswer)[] {
-  const paired = pair(calls(reply), results);
-  const resultOf = new Map(callItems(reply).map((item, index) => [item, paired[index]!]));
-  const turn = reply.output.map((item) =>
-    resultOf.has(item) ? { ...item, call_id: resultOf.get(item)!.callId } : item,
-  );
+  const resultOf = resultsByItem(reply, results);
+  const turn = itemsOf(reply).map((item) => replay(item, resultOf.get(item)));
   // The API refuses reasoning without the item that it led to.
-  while (isCutOff(reply) && turn.at(-1)?.type === 'reasoning') turn.pop();
-  return [
-    ...(turn as Replayed<Reply['output'][number]>[]),
-    ...Array.from(resultOf, ([item, result]) => answer(item, result)),
-    ...[...resultOf].flatMap(([item, result]) => computerNote(item, result)),
-  ];
+  while (turn.at(-1)?.type === 'reasoning') turn.pop();
+  return [...(turn as Replayed<Reply['output'][number]>[]), ...toAnswers(resultOf)];
 }

@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../shared/call.js';
+import { ArgumentText } from '../argument-text.js';
 import type { Item } from './item.js';
-import { calls, isClientCall, toCall, type ResponsesReply } from './reply.js';
+import { calls, isClientCall, isUnready, toCall, type ResponsesReply } from './reply.js';
 import { assemble, type Assembler, type Chunks, type ReplyStream } from '../stream.js';
 import { providerError, wrongReply } from '../wrong-reply.js';
 
@@ -10,6 +11,7 @@ interface ResponsesEvent {
   output_index?: number;
   item?: Item;
   delta?: string;
+  arguments?: string;
 }
 
 interface Draft {
@@ -17,16 +19,24 @@ interface Draft {
   done: boolean;
   /** Its deltas, in case its `done` event never comes. */
   text: string;
+  args: ArgumentText;
 }
 
 type ReplyOf<Event> = Extract<Event, { response: ResponsesReply }>['response'];
 
+const lacksArguments = ({ type, arguments: text }: Item): boolean =>
+  type === 'function_call' && (!text || text === '{}');
+
+/** Some gateways stream a call's arguments, and then finish its item without them. */
+const withArguments = (item: Item, draft?: Draft): Item =>
+  draft && lacksArguments(item) && !draft.args.isBlank ? { ...item, arguments: draft.args.join() } : item;
+
 /** What can be sent back of an item that never finished. */
-function salvage({ item, text }: Draft): object[] {
+function salvage({ item, text, args }: Draft): object[] {
   if (item.type === 'message') {
     return text ? [{ ...item, status: 'incomplete', content: [{ type: 'output_text', text, annotations: [] }] }] : [];
   }
-  if (item.type === 'function_call') return [{ ...item, arguments: text, status: 'incomplete' }];
+  if (item.type === 'function_call') return [{ ...item, arguments: args.join(), status: 'incomplete' }];
   return item.type === 'custom_tool_call' ? [{ ...item, input: text }] : [];
 }
 
@@ -45,13 +55,26 @@ class ResponsesAssembler implements Assembler<ResponsesReply> {
     const { type, response, item, delta } = event;
     if (type === 'response.failed') throw new Error('The provider ended the stream with an error');
     this.#response = response ?? this.#response;
-    this.ended ||= type === 'response.completed' || type === 'response.incomplete';
+    if (type === 'response.completed' || type === 'response.incomplete') {
+      this.ended = true;
+      // The event is believed over a status that was never updated.
+      if (this.#response && isUnready(this.#response))
+        this.#response = { ...this.#response, status: type.split('.')[1] };
+    }
 
     let draft = this.#byIndex.get(event.output_index);
     if (item && type.startsWith('response.output_item.')) {
-      if (!draft) this.#drafts.push((draft = { item, done: false, text: '' }));
-      this.#byIndex.set(event.output_index, Object.assign(draft, { item, done: type.endsWith('.done') }));
-    } else if (draft && /(output_text|function_call_arguments|custom_tool_call_input)\.delta$/.test(type)) {
+      // Some gateways number every item 0.
+      const isAnother = draft?.done && (item.call_id !== draft.item.call_id || item.type !== draft.item.type);
+      if (!draft || isAnother) this.#drafts.push((draft = { item, done: false, text: '', args: new ArgumentText() }));
+      draft.done = type.endsWith('.done');
+      draft.item = draft.done ? withArguments(item, draft) : item;
+      this.#byIndex.set(event.output_index, draft);
+    } else if (type === 'response.function_call_arguments.delta') {
+      draft?.args.add(delta ?? '');
+    } else if (type === 'response.function_call_arguments.done') {
+      if (draft?.args.isBlank) draft.args.add(event.arguments ?? '');
+    } else if (draft && /(output_text|custom_tool_call_input)\.delta$/.test(type)) {
       draft.text += delta;
     }
     return this.#takeCertain();
@@ -59,7 +82,12 @@ class ResponsesAssembler implements Assembler<ResponsesReply> {
 
   reply(): ResponsesReply {
     const response = this.#response;
-    if (this.ended && response?.output?.length) return response;
+    if (this.ended && response?.output?.length) {
+      const byCallId = new Map(this.#drafts.map((draft) => [draft.item.call_id, draft]));
+      const draftOf = ({ call_id: id }: Item, index: number): Draft | undefined =>
+        this.#drafts[index]?.item.call_id === id ? this.#drafts[index] : byCallId.get(id);
+      return { ...response, output: response.output.map((item, index) => withArguments(item, draftOf(item, index))) };
+    }
     const output = this.#drafts.flatMap((draft) => (draft.done ? [draft.item] : salvage(draft))) as Item[];
     return { ...response, status: this.ended ? response?.status : 'incomplete', error: null, output };
   }
@@ -73,6 +101,8 @@ class ResponsesAssembler implements Assembler<ResponsesReply> {
       const isWhole = item.status ? item.status === 'completed' : this.#passed < this.#drafts.length - 1;
       // A shell call that names no environment may yet be answered by the server.
       if (!done || !isWhole || (item.type === 'shell_call' && !item.environment)) break;
+      // Its real arguments may yet follow.
+      if (lacksArguments(item)) break;
       certain.push(toCall(item));
     }
     return certain;
