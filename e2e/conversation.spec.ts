@@ -63,3 +63,28 @@ for (const client of ['openaiChat', 'openaiResponses', 'anthropic', 'anthropic h
     expect([server.modelRefusals, server.hits]).toEqual([[], []]);
   });
 }
+
+for (const client of ['openaiChat', 'openaiResponses', 'anthropic']) {
+  test(`${client} goes on after broken arguments and illegal names`, async ({ inPage, server }) => {
+    const answer = await inPage(async (which) => {
+      const say = (await load('clients')).conversation(which, makePool().pool);
+      const calls = [{ name: 'add', args: '{"a": 2, "b":' }, { name: '' }, { name: 'no such tool!' }];
+      return say({ calls: [...calls, { name: 'add', args: { a: 2, b: 3 } }] });
+    }, client);
+    expect(answer.split(' | ')).toHaveLength(4);
+    expect(answer).toMatch(/^Saw: .* \| 5$/s);
+    expect(server.modelRefusals).toEqual([]);
+  });
+}
+
+for (const helper of ['chat.completions.parse', 'responses.parse']) {
+  test(`a reply from ${helper} goes back without its parsed copies`, async ({ inPage, server }) => {
+    const [reply, ...endings] = await inPage(async (which) => {
+      const { parsedRound } = await load('openai-whole');
+      return parsedRound(which, makePool().pool, { calls: [{ name: 'add', args: { a: 2, b: 3 } }] });
+    }, helper);
+    expect(reply).toMatch(/"parsed_arguments"/);
+    expect(reply).toMatch(/"parsed"/);
+    expect([endings, server.modelRefusals]).toEqual([['calls', 'done'], []]);
+  });
+}

@@ -1,3 +1,5 @@
+import { isObject, textOfArguments } from './arguments.mjs';
+
 const SIGNATURE = 'signed';
 
 function refusalOf(messages) {
@@ -20,7 +22,8 @@ function refusalOf(messages) {
     open = uses.map((block) => block.id);
     if (new Set(open).size < open.length || !open.every((id) => /^[\w-]+$/.test(id)))
       return '`tool_use` ids must be unique';
-    if (uses.some((block) => typeof block.input !== 'object')) return '`tool_use.input` must be an object';
+    if (uses.some((block) => !isObject(block.input))) return '`tool_use.input` must be an object';
+    if (uses.some((block) => !/^[\w-]{1,128}$/.test(block.name))) return '`tool_use.name` does not match the pattern';
   }
 }
 
@@ -48,7 +51,7 @@ const STREAMED = {
     { input: {} },
     'input_json_delta',
     'partial_json',
-    JSON.stringify(block.input).replace(/^{}$/, ''),
+    textOfArguments(block.input).replace(/^{}$/, ''),
   ],
 };
 

@@ -10,6 +10,7 @@ function refusalOf(contents) {
       return 'The function response parts must match the function call parts of the turn before';
     }
     if (answers.some(({ response }) => typeof response !== 'object')) return '`response` must be an object';
+    if (answers.some(({ name }) => !name)) return 'function_response.name: Name cannot be empty';
     const first = parts.find((part) => part.functionCall);
     if (first && first.thoughtSignature !== SIGNATURE) return 'Function call is missing a thought_signature';
     open = parts.flatMap((part) => part.functionCall ?? []);

@@ -1,6 +1,7 @@
 // Stand-ins for the providers' APIs. Each refuses history that its provider refuses.
 //
 // The user's message is the script: `{ calls: [{ name, args }] }` as JSON makes the model call those tools.
+// An `args` that is a string is sent as it is, where the API sends text.
 // With `pauseAt: n` a stream stalls inside call n until `/hit/resume`; with `breakAt: n` it is cut there.
 // A path with `/no-cors/`, `/moved/` or `/missing/` in it fails in that way, and so does the key `wrong-key`.
 // To tool results the model answers `Saw: ` and their texts, joined by ` | `.

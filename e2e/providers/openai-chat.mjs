@@ -1,3 +1,11 @@
+import { isObjectText, textOfArguments } from './arguments.mjs';
+
+function refusalOfCall({ function: called, custom }) {
+  if (!/^[\w-]{1,64}$/.test((called ?? custom).name)) return "A tool call's name does not match the pattern";
+  if (called && !isObjectText(called.arguments)) return 'Invalid tool call arguments';
+  if (called && 'parsed_arguments' in called) return "Unknown parameter: 'parsed_arguments'";
+}
+
 export function read({ messages }) {
   let open = new Set();
   for (const message of [...messages, { role: 'end' }]) {
@@ -11,6 +19,9 @@ export function read({ messages }) {
     open = new Set(ids);
     if (message.tool_calls && !ids.length) return { refusal: "'tool_calls' is an empty array" };
     if (open.size < ids.length || !ids.every(Boolean)) return { refusal: 'A tool call id is blank or repeated' };
+    const refusal = message.tool_calls?.map(refusalOfCall).find(Boolean);
+    if (refusal) return { refusal };
+    if ('parsed' in message) return { refusal: "Unknown parameter: 'parsed'" };
     if (message.role === 'assistant' && !ids.length && !message.content) return { refusal: 'An empty turn' };
   }
   const last = messages.slice(messages.findLastIndex((message) => message.role !== 'tool') + 1);
@@ -28,7 +39,7 @@ export function whole({ text, calls }) {
     message.tool_calls = calls.map(({ id, name, args }) => ({
       id,
       type: 'function',
-      function: { name, arguments: JSON.stringify(args) },
+      function: { name, arguments: textOfArguments(args) },
     }));
   }
   return { ...HEAD, object: 'chat.completion', choices: [{ index: 0, message, finish_reason: reasonFor(calls) }] };
@@ -42,7 +53,7 @@ export function* events({ text, calls }, split = (json) => [json]) {
   });
   for (const content of split(text)) yield chunk({ role: 'assistant', content });
   for (const [index, { id, name, args }] of calls.entries()) {
-    const json = JSON.stringify(args);
+    const json = textOfArguments(args);
     yield chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: json.slice(0, 1) } }] });
     yield index;
     for (const piece of split(json.slice(1))) yield chunk({ tool_calls: [{ index, function: { arguments: piece } }] });

@@ -1,6 +1,19 @@
+import { isObjectText, textOfArguments } from './arguments.mjs';
+
 const textOf = (output) => (typeof output === 'string' ? output : JSON.stringify(output).slice(0, 500));
 
+function refusalOfItem(item) {
+  if ('parsed_arguments' in item) return "Unknown parameter: 'parsed_arguments'";
+  if (Array.isArray(item.content) && item.content.some((part) => 'parsed' in part))
+    return "Unknown parameter: 'parsed'";
+  if (item.type !== 'function_call') return;
+  if (!/^[\w-]{1,128}$/.test(item.name)) return "A function call's name does not match the pattern";
+  if (!isObjectText(item.arguments)) return 'Invalid function call arguments';
+}
+
 export function read({ input }) {
+  const refusal = input.map(refusalOfItem).find(Boolean);
+  if (refusal) return { refusal };
   const open = new Map();
   for (const [index, { type = 'message', call_id: id, status }] of input.entries()) {
     if (type === 'reasoning' && (input[index + 1]?.role ?? 'assistant') !== 'assistant') {
@@ -36,7 +49,7 @@ export function whole({ text, calls }) {
       id: `fc_${index}`,
       call_id: id,
       status: 'completed',
-      ...(item ?? { type: 'function_call', name, arguments: JSON.stringify(args) }),
+      ...(item ?? { type: 'function_call', name, arguments: textOfArguments(args) }),
     })),
   ];
   return { id: 'resp_1', object: 'response', model: 'stand-in', status: 'completed', error: null, output };

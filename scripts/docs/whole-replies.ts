@@ -4,8 +4,11 @@ import type { Content, GenerateContentResponse } from '@google/genai';
 import type OpenAI from 'openai';
 import { anthropic } from 'toolpool/anthropic';
 import { gemini } from 'toolpool/gemini';
-import { openaiResponses } from 'toolpool/openai';
+import { openaiChat, openaiResponses } from 'toolpool/openai';
 
+declare const completion: OpenAI.ChatCompletion;
+declare const beta: Anthropic.Beta.BetaMessage;
+declare const betaEvents: AsyncIterable<Anthropic.Beta.BetaRawMessageStreamEvent>;
 declare const response: OpenAI.Responses.Response;
 declare const message: Anthropic.Message;
 declare const generated: GenerateContentResponse;
@@ -17,3 +20,19 @@ openaiResponses.messages(
 ) satisfies OpenAI.Responses.ResponseInput;
 anthropic.messages(message, await pool.run(anthropic.calls(message))) satisfies Anthropic.MessageParam[];
 gemini.messages(generated, await pool.run(gemini.calls(generated))) satisfies Content[];
+anthropic.messages(beta, []) satisfies Anthropic.Beta.BetaMessageParam[];
+anthropic.messages(await anthropic.stream(betaEvents).reply, []) satisfies Anthropic.Beta.BetaMessageParam[];
+
+openaiChat.answers(completion, []) satisfies OpenAI.ChatCompletionMessageParam[];
+openaiResponses.answers(response, []) satisfies OpenAI.Responses.ResponseInput;
+anthropic.answers(message, []) satisfies Anthropic.MessageParam[];
+anthropic.answers(beta, []) satisfies Anthropic.Beta.BetaMessageParam[];
+gemini.answers(generated, []) satisfies Content[];
+
+[
+  openaiChat.ending(completion),
+  openaiResponses.ending(response),
+  anthropic.ending(message),
+  anthropic.ending(beta),
+  gemini.ending(generated),
+] satisfies ('calls' | 'done' | 'cut_off' | 'refused' | 'continue' | 'waiting')[];

@@ -52,7 +52,7 @@ export function conversation(client, pool, declareOptions) {
         const results = await pool.run(calls, { signal });
         history.push(...format.messages(await reply, results));
         const last = history.at(-1);
-        if (!results.length) return (last.parts ?? last.content).at(-1).text ?? last.content;
+        if (format.ending(await reply) === 'done') return (last.parts ?? last.content).at(-1).text ?? last.content;
       } catch (error) {
         if (!(error instanceof BatchError)) throw error;
         history.push(...format.messages(await reply, error.results));
