@@ -1,0 +1,134 @@
+// An agent against a real model: see docs/real-model.md. What the model says is not judged.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startModel } from '../scripts/model-server.mjs';
+import { expect, test as base } from './fixtures.js';
+import { answersIn, argumentsIn, callIdsIn, callsIn, tokensIn } from './pages/modules/model-wire.js';
+
+const CLIENTS = ['openaiChat', 'openaiResponses', 'anthropic'];
+const TWO_SUMS = { tool: 'add', prompt: 'Call add with a 2 and b 3. Call add with a 4 and b 5.' };
+const LONG_NOTE = {
+  tool: 'write_a_note',
+  prompt: 'Call write_a_note with text "one two three four five six seven eight nine ten eleven twelve thirteen".',
+};
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+const RECORD = 'conversations.json';
+
+const idsOf = (items) => items.map(({ id }) => id);
+const codesOf = ({ results }) => results.map((result) => result.error?.code ?? result.status);
+
+/** What must hold of any conversation. llama-server takes a call with no answer, so its consent is not enough. */
+function expectSound({ turns, history }) {
+  expect(turns.at(-1).error, 'the server accepts every request').toBeUndefined();
+  for (const { received, results } of turns) {
+    const answered = results.map(({ providerCallId }) => providerCallId);
+    expect(answered, 'each call that arrived has one result').toEqual(callIdsIn(received));
+  }
+  const results = turns.flatMap((turn) => turn.results);
+  const answers = results.map(({ callId, content }) => ({ id: callId, content }));
+  expect(answersIn(history), 'each result is in the history').toEqual(answers);
+  expect(idsOf(callsIn(history)), 'each call is in the history').toEqual(idsOf(answers));
+  for (const { args } of callsIn(history)) {
+    const parsed = typeof args === 'string' ? JSON.parse(args) : args;
+    expect(parsed, 'arguments go back as an object').toEqual(expect.any(Object));
+  }
+  const ran = idsOf(turns.flatMap((turn) => turn.ran));
+  expect(ran, 'no call runs twice').toEqual([...new Set(ran)]);
+}
+
+const test = base.extend({
+  model: [
+    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const model = await startModel();
+      await use(model);
+      await model.stop();
+    },
+    { scope: 'worker', timeout: SETUP_TIMEOUT_MS },
+  ],
+  wire: [{}, { option: true }],
+  /** Holds a conversation, saves it, checks that it is sound, and gives its first turn. */
+  async converse({ inPage, model, wire }, use, testInfo) {
+    const held = [];
+    await use(async (task) => {
+      const options = { endpoint: model.endpoint, ...wire, ...task };
+      const conversation = await inPage(async (given) => (await load('model')).converse(given), options);
+      held.push(conversation);
+      writeFileSync(testInfo.outputPath(RECORD), JSON.stringify(held, null, 2));
+      expectSound(conversation);
+      return conversation.turns[0];
+    });
+  },
+});
+
+for (const { client, stream } of CLIENTS.flatMap((client) => [false, true].map((stream) => ({ client, stream })))) {
+  test.describe(`${client}, ${stream ? 'streamed' : 'whole'}`, () => {
+    test.use({ wire: { client, stream } });
+
+    test('two calls in one reply', async ({ converse }) => {
+      const { results, ran, ending } = await converse(TWO_SUMS);
+      expect(results.length).toBeGreaterThan(1);
+      expect(ending).toBe('calls');
+      const sums = Object.fromEntries(ran.map(({ id, args }) => [id, String(args.a + args.b)]));
+      expect(Object.fromEntries(results.map(({ callId, content }) => [callId, content]))).toEqual(sums);
+    });
+
+    test('a token limit in mid-call', async ({ converse }) => {
+      let cutCalls = 0;
+      // The default model is cut after the opening brace, after the key, and inside the text.
+      for (const limit of [16, 19, 24]) {
+        const turn = await converse({ ...LONG_NOTE, limit });
+        expect(tokensIn(turn.received)).toBe(limit);
+        expect(turn.ran).toEqual([]);
+        // llama-server's Responses endpoint calls such a reply complete, so only its broken JSON shows the cut.
+        for (const code of codesOf(turn)) expect(['incomplete_call', 'invalid_arguments']).toContain(code);
+        if (client !== 'openaiResponses') expect(turn.ending).toBe('cut_off');
+        cutCalls += turn.results.length;
+      }
+      expect(cutCalls).toBeGreaterThan(0);
+    });
+
+    test('an unknown tool', async ({ converse }) => {
+      const turn = await converse({ tool: 'order', prompt: 'Call order with item 4.' });
+      expect(codesOf(turn)[0]).toBe('unknown_tool');
+    });
+
+    test('a tool that throws', async ({ converse }) => {
+      const turn = await converse({ tool: 'open', prompt: 'Call open with door 2.' });
+      expect(turn.results[0]?.error).toMatchObject({ code: 'tool_error', message: 'It is locked' });
+    });
+
+    test('a timeout', async ({ converse }) => {
+      const turn = await converse({ tool: 'count', prompt: 'Call count with n 9.' });
+      expect(codesOf(turn)[0]).toBe('timeout');
+      expect(idsOf(turn.ran)).toContain(turn.results[0].callId);
+    });
+
+    test('Stop while a tool runs', async ({ converse }) => {
+      const turn = await converse({ tool: 'search', prompt: 'Call search with page 3.', stop: 'running' });
+      expect([turn.stopped, codesOf(turn)[0]]).toEqual([true, 'cancelled']);
+      expect(turn.ran).not.toEqual([]);
+    });
+
+    if (!stream) return;
+    test('Stop while the second call is written', async ({ converse }) => {
+      const turn = await converse({ ...TWO_SUMS, stop: 'streaming' });
+      expect([turn.stopped, codesOf(turn)[1]]).toEqual([true, 'cancelled']);
+      expect(argumentsIn(turn.received.at(-1)), 'the stream ended on a piece of arguments').toBeTruthy();
+      expect(idsOf(turn.ran)).not.toContain(turn.results[1].callId);
+    });
+  });
+}
+
+// Counted from the saved conversations, since Playwright starts a new process after a failure.
+test('the model made at least 50 calls', ({ model }, { project }) => {
+  const turns = readdirSync(project.outputDir, { recursive: true })
+    .filter((path) => path.endsWith(RECORD))
+    .flatMap((path) => JSON.parse(readFileSync(join(project.outputDir, path), 'utf8')))
+    .flatMap((conversation) => conversation.turns);
+  const codes = turns.flatMap(codesOf);
+  const tally = [...new Set(codes)].sort().map((code) => `${codes.filter((other) => other === code).length} ${code}`);
+  console.log(`${model.endpoint.model} on ${model.server}: ${codes.length} calls in ${turns.length} requests`);
+  console.log(tally.join(', '));
+  expect(codes.length).toBeGreaterThanOrEqual(50);
+});
