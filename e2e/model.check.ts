@@ -18,22 +18,22 @@ const idsOf = (items) => items.map(({ id }) => id);
 const codesOf = ({ results }) => results.map((result) => result.error?.code ?? result.status);
 
 /** What must hold of any conversation. llama-server takes a call with no answer, so its consent is not enough. */
-function expectSound({ turns, history }) {
+function expectSound(turns) {
   expect(turns.at(-1).error, 'the server accepts every request').toBeUndefined();
-  for (const { received, results } of turns) {
-    const answered = results.map(({ providerCallId }) => providerCallId);
-    expect(answered, 'each call that arrived has one result').toEqual(callIdsIn(received));
+  for (const { received, results, ran, appended, stopped } of turns) {
+    const arrived = callIdsIn(received);
+    const answers = answersIn(appended);
+    expect(idsOf(callsIn(appended)), 'each call that arrived is in the history').toEqual(arrived);
+    expect(idsOf(answers), 'each call has one answer').toEqual(arrived);
+    // After Stop, the format itself answers the calls that had not reached the pool.
+    const fromPool = stopped ? answers.slice(0, results.length) : answers;
+    expect(fromPool).toEqual(results.map(({ callId, content }) => ({ id: callId, content })));
+    expect(idsOf(ran), 'no call runs twice').toEqual([...new Set(idsOf(ran))]);
+    for (const { args } of callsIn(appended)) {
+      const parsed = typeof args === 'string' ? JSON.parse(args) : args;
+      expect(parsed?.constructor, 'arguments go back as an object').toBe(Object);
+    }
   }
-  const results = turns.flatMap((turn) => turn.results);
-  const answers = results.map(({ callId, content }) => ({ id: callId, content }));
-  expect(answersIn(history), 'each result is in the history').toEqual(answers);
-  expect(idsOf(callsIn(history)), 'each call is in the history').toEqual(idsOf(answers));
-  for (const { args } of callsIn(history)) {
-    const parsed = typeof args === 'string' ? JSON.parse(args) : args;
-    expect(parsed, 'arguments go back as an object').toEqual(expect.any(Object));
-  }
-  const ran = idsOf(turns.flatMap((turn) => turn.ran));
-  expect(ran, 'no call runs twice').toEqual([...new Set(ran)]);
 }
 
 const test = base.extend({
@@ -52,11 +52,11 @@ const test = base.extend({
     const held = [];
     await use(async (task) => {
       const options = { endpoint: model.endpoint, ...wire, ...task };
-      const conversation = await inPage(async (given) => (await load('model')).converse(given), options);
-      held.push(conversation);
+      const turns = await inPage(async (given) => (await load('model')).converse(given), options);
+      held.push(turns);
       writeFileSync(testInfo.outputPath(RECORD), JSON.stringify(held, null, 2));
-      expectSound(conversation);
-      return conversation.turns[0];
+      expectSound(turns);
+      return turns[0];
     });
   },
 });
@@ -113,9 +113,10 @@ for (const { client, stream } of CLIENTS.flatMap((client) => [false, true].map((
     if (!stream) return;
     test('Stop while the second call is written', async ({ converse }) => {
       const turn = await converse({ ...TWO_SUMS, stop: 'streaming' });
-      expect([turn.stopped, codesOf(turn)[1]]).toEqual([true, 'cancelled']);
+      const [, second] = answersIn(turn.appended);
+      expect([turn.stopped, second?.content]).toEqual([true, 'The call was cancelled. It did not run.']);
       expect(argumentsIn(turn.received.at(-1)), 'the stream ended on a piece of arguments').toBeTruthy();
-      expect(idsOf(turn.ran)).not.toContain(turn.results[1].callId);
+      expect(idsOf(turn.ran)).not.toContain(second.id);
     });
   });
 }
@@ -125,10 +126,11 @@ test('the model made at least 50 calls', ({ model }, { project }) => {
   const turns = readdirSync(project.outputDir, { recursive: true })
     .filter((path) => path.endsWith(RECORD))
     .flatMap((path) => JSON.parse(readFileSync(join(project.outputDir, path), 'utf8')))
-    .flatMap((conversation) => conversation.turns);
+    .flat();
+  const calls = turns.flatMap(({ received }) => callIdsIn(received)).length;
   const codes = turns.flatMap(codesOf);
   const tally = [...new Set(codes)].sort().map((code) => `${codes.filter((other) => other === code).length} ${code}`);
-  console.log(`${model.endpoint.model} on ${model.server}: ${codes.length} calls in ${turns.length} requests`);
-  console.log(tally.join(', '));
-  expect(codes.length).toBeGreaterThanOrEqual(50);
+  console.log(`${model.endpoint.model} on ${model.server}: ${calls} calls in ${turns.length} requests`);
+  console.log(`The pool's results: ${tally.join(', ')}`);
+  expect(calls).toBeGreaterThanOrEqual(50);
 });

@@ -55,8 +55,9 @@ export async function converse({ endpoint, client, stream, tool, prompt, limit =
       return error.results;
     });
     unsubscribe();
-    history.push(...format.messages(await reply, turn.results));
-    turn.ending = format.ending?.(await reply) ?? (turn.results.length ? 'calls' : 'done');
+    turn.appended = format.messages(await reply, turn.results);
+    history.push(...turn.appended);
+    turn.ending = format.ending(await reply);
     return turn;
   }
 
@@ -73,5 +74,5 @@ export async function converse({ endpoint, client, stream, tool, prompt, limit =
   } finally {
     pool.dispose();
   }
-  return { turns, history };
+  return turns;
 }
