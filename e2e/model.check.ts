@@ -17,7 +17,7 @@ const RECORD = 'conversations.json';
 const idsOf = (items) => items.map(({ id }) => id);
 const codesOf = ({ results }) => results.map((result) => result.error?.code ?? result.status);
 
-/** What must hold of any conversation. llama-server takes a call with no answer, so its consent is not enough. */
+/** What must hold of any conversation. A server may take a call with no answer, so its consent is not enough. */
 function expectSound(turns) {
   expect(turns.at(-1).error, 'the server accepts every request').toBeUndefined();
   for (const { received, results, ran, appended, stopped } of turns) {
@@ -75,7 +75,7 @@ for (const { client, stream } of CLIENTS.flatMap((client) => [false, true].map((
 
     test('a token limit in mid-call', async ({ converse }) => {
       let cutCalls = 0;
-      // The default model is cut after the opening brace, after the key, and inside the text.
+      // These cut the default model from just after the opening brace to inside the text.
       for (const limit of [16, 19, 24]) {
         const turn = await converse({ ...LONG_NOTE, limit });
         expect(tokensIn(turn.received)).toBe(limit);
