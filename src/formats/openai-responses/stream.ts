@@ -9,6 +9,7 @@ interface ResponsesEvent {
   type: string;
   response?: ResponsesReply;
   output_index?: number;
+  item_id?: string;
   item?: Item;
   delta?: string;
   arguments?: string;
@@ -43,7 +44,7 @@ function salvage({ item, text, args }: Draft): object[] {
 class ResponsesAssembler implements Assembler<ResponsesReply> {
   ended = false;
   readonly #drafts: Draft[] = [];
-  readonly #byIndex = new Map<number | undefined, Draft>();
+  readonly #byKey = new Map<number | string | undefined, Draft>();
   #response?: ResponsesReply;
   #passed = 0;
 
@@ -62,14 +63,16 @@ class ResponsesAssembler implements Assembler<ResponsesReply> {
         this.#response = { ...this.#response, status: type.split('.')[1] };
     }
 
-    let draft = this.#byIndex.get(event.output_index);
+    // llama.cpp sends no index, and finishes its items together at the end. Its deltas name a call by its `call_id`.
+    const key = event.output_index ?? event.item_id ?? item?.id ?? item?.call_id;
+    let draft = key === undefined ? this.#drafts.at(-1) : this.#byKey.get(key);
     if (item && type.startsWith('response.output_item.')) {
       // Some gateways number every item 0.
       const isAnother = draft?.done && (item.call_id !== draft.item.call_id || item.type !== draft.item.type);
       if (!draft || isAnother) this.#drafts.push((draft = { item, done: false, text: '', args: new ArgumentText() }));
       draft.done = type.endsWith('.done');
       draft.item = draft.done ? withArguments(item, draft) : item;
-      this.#byIndex.set(event.output_index, draft);
+      this.#byKey.set(key, draft);
     } else if (type === 'response.function_call_arguments.delta') {
       draft?.args.add(delta ?? '');
     } else if (type === 'response.function_call_arguments.done') {
