@@ -5,6 +5,7 @@ import { isObject } from '../shared/options.js';
 import { BRAND, type ToolOutput } from '../shared/output.js';
 import type { Schema } from '../shared/schema.js';
 import type { ToolContext } from '../shared/tool.js';
+import { Refusal, type Fields } from './spellings.js';
 
 export const invocationOf = (context: ToolContext): Invocation => Reflect.get(context, INVOCATION);
 
@@ -13,28 +14,41 @@ export function failedOutput<Output extends ToolOutput>(code: 'tool_error' | 'ti
   return Object.defineProperty({ ...parts }, BRAND, { value: { code } });
 }
 
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => item !== null).map(withoutNulls);
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([name, member]) => (member === null ? [] : [[name, withoutNulls(member)]])),
-  );
+/** `copies` makes an object that is reached by many paths cost only once. */
+function withoutNulls(value: unknown, copies = new Map<object, unknown>()): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (copies.has(value)) return copies.get(value);
+  // Until its copy is made an object stands for itself, which ends a cycle.
+  copies.set(value, value);
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== null && member !== undefined)
+    .map(([name, member]) => [name, withoutNulls(member, copies)]);
+  const copy = Array.isArray(value) ? members.map(([, member]) => member) : Object.fromEntries(members);
+  copies.set(value, copy);
+  return copy;
 }
 
 /**
  * Declares one plain schema, which every provider takes, and checks `accepted` once `tidy` has put the arguments
- * right. A null counts as absent: OpenAI's built-in calls send one for every unused field.
+ * right, or has thrown a `Refusal`. A null counts as absent: OpenAI's built-in calls send one for every unused field.
  */
 export function tolerantInput<Args>(
   declared: object,
-  tidy: (args: Record<string, unknown>) => unknown = (args) => args,
+  tidy: (args: Fields) => Fields,
   accepted = declared,
 ): Schema<Args> {
   const { validate } = jsonSchema<Args>(accepted)['~standard'];
   return {
     '~standard': {
       ...jsonSchema<Args>(declared)['~standard'],
-      validate: (args) => validate(isObject(args) ? tidy(withoutNulls(args) as Record<string, unknown>) : args),
+      validate(args) {
+        try {
+          return validate(isObject(args) ? tidy(withoutNulls(args) as Fields) : args);
+        } catch (thrown) {
+          if (thrown instanceof Refusal) return { issues: [{ message: thrown.message }] };
+          throw thrown;
+        }
+      },
     },
   };
 }

@@ -3,7 +3,7 @@ import { check, FUNCTION } from '../../shared/options.js';
 import { output, type ToolImage } from '../../shared/output.js';
 import { failedOutput, tolerantInput } from '../ready-made.js';
 import type { Tool } from '../../shared/tool.js';
-import { ACCEPTED, DECLARED, type ComputerAction, type ComputerArguments } from './actions.js';
+import { ACCEPTED, DECLARED, tidy, type ComputerAction, type ComputerArguments } from './actions.js';
 
 /** A screen that a model can use. Coordinates are pixels of its screenshots. */
 export interface ComputerDriver {
@@ -16,7 +16,18 @@ type ComputerTool = Tool<ComputerArguments, ComputerArguments, Promise<{ text: s
 
 const WAIT_MS = 1_000;
 
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+/** Ends early at a cancel. */
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(end, signal.aborted ? 0 : ms);
+    signal.addEventListener('abort', end);
+    function end(): void {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', end);
+      resolve();
+    }
+  });
+}
 
 /** Gives what went wrong, if anything did. */
 async function performAll(
@@ -33,7 +44,7 @@ async function performAll(
       return `${which} failed. Those before it ran, and those after did not. ${describeThrown(thrown).message}`;
     }
     // Even no wait yields, so that the page can answer the action and a Stop can land.
-    await pause(action.type === 'wait' ? WAIT_MS : 0);
+    await pause(action.type === 'wait' ? (action.ms ?? WAIT_MS) : 0, signal);
     signal.throwIfAborted();
   }
 }
@@ -46,15 +57,7 @@ export function computerTool(driver: ComputerDriver): ComputerTool {
     description:
       'Uses the screen with mouse and keyboard: runs the actions in order, then gives a screenshot. ' +
       'Coordinates are pixels of the screenshot, from its top left. Start with a screenshot action.',
-    input: tolerantInput(
-      DECLARED,
-      ({ action, actions = action ?? [], pending_safety_checks = [], ...rest }) => ({
-        // A model that has one action in mind often sends it bare.
-        actions: 'type' in rest ? [rest] : [actions].flat(),
-        pending_safety_checks,
-      }),
-      ACCEPTED,
-    ),
+    input: tolerantInput(DECLARED, tidy, ACCEPTED),
     lane: 'computer',
     needsApproval: (args) => !!args.pending_safety_checks?.length,
     async run({ actions }, { signal }) {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openaiResponses } from '../../entries/openai.js';
 import { codes, makePool } from '../../testing/pool.js';
 import { computerTool } from '../../entries/computer.js';
@@ -37,6 +37,53 @@ test('a function call may send one action bare', async () => {
 });
 
 test.each([
+  [
+    { type: 'scroll', x: 0, y: 0, scrollY: 5 },
+    { type: 'scroll', x: 0, y: 0, scroll_y: 5 },
+  ],
+  [
+    { type: 'keypress', key: 'ENTER' },
+    { type: 'keypress', keys: ['ENTER'] },
+  ],
+  [
+    { action: 'click', x: 1, y: 2, modifiers: ['ALT'] },
+    { type: 'click', x: 1, y: 2, keys: ['ALT'] },
+  ],
+  [{ ...TYPE, x: 0, y: 0, button: 'left', keys: [], path: [], scroll_x: null }, TYPE],
+])('%j is read as it is meant, bare or in a list', async (action, meant) => {
+  const { pool, done } = makeComputer();
+  await pool.run([action, { actions: [action] }].map((args) => ({ name: 'computer', arguments: args })));
+  expect(done).toEqual([meant, meant]);
+});
+
+test.each([
+  [{ actions: [CLICK], display: 2 }, /does not take "display"/],
+  [{ actions: [CLICK], action: TYPE }, /"actions" and "action" disagree/],
+  [{ ...CLICK, actions: [TYPE] }, /does not take "actions"/],
+])('%j is refused', async (args, message) => {
+  const { pool, done } = makeComputer();
+  const [result] = await pool.run([{ name: 'computer', arguments: args }]);
+  expect([result.content, done]).toEqual([expect.stringMatching(message), []]);
+});
+
+test('a wait lasts as long as it says', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const perform = vi.fn();
+  const tool = computerTool({ perform, screenshot: () => ({ mediaType: 'image/png', base64: '' }) });
+  const { value } = tool.input['~standard'].validate({ actions: [{ type: 'wait', seconds: 3 }, CLICK] });
+  tool.run(value, { signal: new AbortController().signal });
+  await vi.advanceTimersByTimeAsync(2_999);
+  expect(perform).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(1);
+  expect(perform).toHaveBeenCalledOnce();
+});
+
+test.each([
+  [{ ...TYPE, x: 5, y: 5 }, /Action 2 \(type\) does not take "x"\. It takes: type, text\./],
+  [{ ...CLICK, count: 2 }, /does not take "count"/],
+  [{ type: 'double_click', x: 1, y: 2, button: 'right' }, /does not take "button"/],
+  [{ type: 'drag', path: [{ x: 1, y: 2, z: 3 }] }, /path\.0\.z: This field is not allowed/],
   [{ type: 'teleport' }, /actions\.1\.type: .*double_click/],
   [{ type: 'click', x: 1 }, /actions\.1: .*"y"/],
 ])('%j is refused before any action runs', async (action, message) => {
