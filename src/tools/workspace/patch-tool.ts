@@ -1,10 +1,10 @@
-import type { InMemoryFs } from 'just-bash/browser';
-import { describeThrown } from '../../shared/errors.js';
+import { isObject } from '../../shared/options.js';
 import { tolerantInput } from '../ready-made.js';
+import { readKeys, type Fields, type Keys } from '../spellings.js';
 import type { Tool } from '../../shared/tool.js';
-import { toOperations, type Operation, type PatchArguments } from './operations.js';
-import { resolveInside, ROOT } from './paths.js';
-import { createText, updateText } from './v4a.js';
+import { applyPatch } from './apply-patch.js';
+import type { PatchArguments } from './operations.js';
+import { ROOT } from './paths.js';
 import type { Transact } from './workspace.js';
 
 export type PatchTool = Tool<PatchArguments, PatchArguments, Promise<string>>;
@@ -17,7 +17,7 @@ const properties = {
     description:
       'A V4A diff with no file header. To create: every line starts with +. To update: hunks that each start with ' +
       '"@@" or "@@ <a line above the change>", then lines that start with a space (unchanged), - or +. ' +
-      'Give about three unchanged lines around each change.',
+      'Give about three unchanged lines around each change, so that it fits only one place.',
   },
   move_to: { type: 'string', minLength: 1, description: 'A new path for an updated file.' },
 };
@@ -29,58 +29,27 @@ const ACCEPTED = {
   anyOf: [{ required: ['type', 'path'] }, { required: ['input'] }],
 };
 
-async function readText(fs: InMemoryFs, path: string): Promise<string> {
-  const bytes = await fs.readFileBuffer(path);
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new Error('It is not UTF-8 text.');
-  }
-}
+const KEYS: Keys = {
+  type: ['operation'],
+  path: ['file', 'file_path', 'filename'],
+  diff: ['patch', 'input'],
+  move_to: ['new_path'],
+};
 
-async function apply(fs: InMemoryFs, { type, path: given, diff, move_to }: Operation): Promise<string> {
-  const path = await resolveInside(fs, given);
-  const exists = await fs.exists(path);
-  if (exists && (await fs.stat(path)).isDirectory) throw new Error('It is a folder.');
-  if (type === 'create_file') {
-    if (exists) throw new Error('It already exists. Update it, or delete it first.');
-    await fs.writeFile(path, createText(diff ?? ''));
-    return `Created ${given}`;
-  }
-  if (!exists) throw new Error('It does not exist.');
-  if (type === 'delete_file') {
-    await fs.rm(path);
-    return `Deleted ${given}`;
-  }
-  if (diff || !move_to) await fs.writeFile(path, updateText(await readText(fs, path), diff ?? ''));
-  const target = move_to ? await resolveInside(fs, move_to) : path;
-  if (target === path) return `Updated ${given}`;
-  if (await fs.exists(target)) throw new Error(`${move_to} already exists.`);
-  await fs.mkdir(fs.resolvePath(target, '..'), { recursive: true });
-  await fs.mv(path, target);
-  return `Updated ${given} and moved it to ${move_to}`;
+/** Gives one form or the other: with both, an approval could be for one while the other ran. */
+function tidy(given: Fields): Fields {
+  // OpenAI's built-in call holds its arguments in `operation`, and models copy that.
+  const isWrapped = isObject(given.operation) && Object.keys(given).length === 1;
+  const args = readKeys(isWrapped ? (given.operation as Fields) : given, KEYS);
+  const { diff, ...others } = args;
+  const namesFile = 'type' in args || 'path' in args || 'move_to' in args;
+  return namesFile || diff === undefined ? args : { ...others, input: diff };
 }
 
 export function patchTool(transact: Transact): PatchTool {
   return {
     description: 'Creates, updates or deletes one text file in the workspace. A patch applies whole or not at all.',
-    // With both forms given, an approval could be for one while the other ran.
-    input: tolerantInput(
-      DECLARED,
-      ({ input, ...operation }) => (input === undefined ? operation : { input }),
-      ACCEPTED,
-    ),
-    run: (args, context) =>
-      transact(context, async (fs) => {
-        const done: string[] = [];
-        for (const operation of toOperations(args)) {
-          try {
-            done.push(await apply(fs, operation));
-          } catch (thrown) {
-            throw new Error(`No file was changed. ${operation.path}: ${describeThrown(thrown).message}`);
-          }
-        }
-        return done.join('\n');
-      }),
+    input: tolerantInput(DECLARED, tidy, ACCEPTED),
+    run: (args, context) => transact(context, (fs) => applyPatch(fs, args)),
   };
 }

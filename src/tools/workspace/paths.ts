@@ -13,8 +13,8 @@ export async function realPath(fs: InMemoryFs, path: string): Promise<string> {
 }
 
 /** Resolves a path from a model or the application, and throws unless it is in the workspace. */
-export async function resolveInside(fs: InMemoryFs, given: string): Promise<string> {
-  const path = fs.resolvePath(ROOT, given);
+export async function resolveInside(fs: InMemoryFs, given: string, folder = ROOT): Promise<string> {
+  const path = fs.resolvePath(folder, given);
   if (!isWithin(ROOT, path) || !isWithin(ROOT, await realPath(fs, path))) {
     throw new Error(`${given} is outside the workspace. Use a path under ${ROOT}.`);
   }

@@ -3,7 +3,9 @@ import type { ShellEntry } from '../../shared/shell-entry.js';
 import { describeThrown } from '../../shared/errors.js';
 import type { ToolContext } from '../../shared/tool.js';
 import { isKept } from './entries.js';
+import { patchCommands } from './patch-command.js';
 import { resolveInside, ROOT } from './paths.js';
+import { shellCommands } from './shell-command.js';
 import type { Transact } from './workspace.js';
 
 export interface Command extends Pick<ExecOptions, 'cwd' | 'env'> {
@@ -47,15 +49,18 @@ async function interpret(fs: InMemoryFs, command: Command, { signal }: ToolConte
   const bash = new Bash({
     fs,
     commands,
+    customCommands: [...shellCommands(), ...patchCommands(fs)],
     cwd: ROOT,
-    env: { HOME: ROOT },
+    // Variables given here are exported, and those given to `exec` are not.
+    env: { HOME: ROOT, ...env },
     executionLimits: { ...LIMITS, maxExecutionTimeMs },
   });
   const folder = await resolveInside(fs, cwd);
   if (!(await fs.exists(folder))) throw new Error(`The folder ${cwd} does not exist.`);
+  if (!(await fs.stat(folder)).isDirectory) throw new Error(`${cwd} is not a folder.`);
 
   const before = await systemFiles(fs);
-  const { stdout, exitCode, ...result } = await bash.exec(script, { cwd: folder, env, signal, rawScript: true });
+  const { stdout, exitCode, ...result } = await bash.exec(script, { cwd: folder, signal, rawScript: true });
   const stderr = result.stderr.replace(DEVELOPER_ADVICE, 'command not found');
   // The interpreter's clock counts whole milliseconds.
   if (exitCode === 124 && performance.now() > deadline - 2) throw new OutOfTime();

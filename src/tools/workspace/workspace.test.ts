@@ -195,3 +195,122 @@ test('a write from the application is whole or not at all', async () => {
   await expect(write({ bad: new Uint8Array(65 * 2 ** 20) })).rejects.toThrow('64 MiB');
   expect(await texts()).toEqual({});
 });
+
+test('a shell call runs in the folder and with the variables that it names', async () => {
+  const { run, texts } = makeWorkspace({ files: { x: 'root', 'sub/x': 'sub' } });
+  const commands = ['rm x', 'pwd; echo $PWD $A; sh -c "echo \\$A"'];
+  const { data } = await run('shell', { commands, cwd: 'sub', env: { A: "it's" } });
+  expect(data.output[1].stdout).toBe("/workspace/sub\n/workspace/sub it's\nit's\n");
+  expect((await run('shell', { command: 'rm x', cwd: 'gone' })).content).toContain('gone does not exist');
+  expect((await run('shell', { command: 'rm x', cwd: 'x' })).content).toContain('x is not a folder');
+  expect(codes([await run('shell', { command: 'rm x', folder: 'sub' })])).toEqual(['invalid_arguments']);
+  expect(await texts()).toEqual({ x: 'root' });
+});
+
+test.each([
+  ...[
+    'bash -lc',
+    'bash -l -c',
+    'bash --login -c',
+    '/bin/bash -cl',
+    '/usr/bin/env bash -ic',
+    'sh -lc',
+    '/bin/zsh -lc',
+  ].map((shell) => [`cd sub; export A=é; ${shell} 'echo $A $0 $1; ls' zero one`, 'é zero one\nx\n']),
+  ["echo é | bash --noprofile --norc -lc 'cat'", 'é\n'],
+  ["echo é | zsh -c 'cat'", 'é\n'],
+  [`A=1 bash -lc "zsh -c 'printenv A'"`, '1\n'],
+  ["bash -lc 'if then'", expect.stringMatching(/syntax error[^]*exit code 2/)],
+  ["bash -lc 'echo $HOME; cd; pwd'", '/workspace\n/workspace\n'],
+  ["bash -lc 'cd sub; exit 3'; echo $? $PWD", '3 /workspace\n'],
+  ["bash -ec 'echo a; false; echo b'", 'a\n[exit code 1]'],
+  ["bash -euo pipefail -c 'false | true; echo b'", '[exit code 1]'],
+  ["bash -o nonsense -c 'echo ran'", expect.stringMatching(/^[^\n]*nonsense[^]*exit code/)],
+  ["bash -s one <<'E'\necho é $1\nE", 'é one\n'],
+  ["printf '#!/bin/sh\\necho $1; false; echo b' > s; bash -l s a; bash -e s c", 'a\nb\nc\n[exit code 1]'],
+  ["bash -nc 'echo ran'; echo $?", '0\n'],
+  ['bash -e gone', expect.stringMatching(/gone: No such file[^]*127/)],
+  ['bash -lc', expect.stringContaining('requires an argument')],
+])('a shell within the shell: %s', async (command, content) => {
+  expect((await makeWorkspace({ files: { 'sub/x': '' } }).sh(command)).content).toEqual(content);
+});
+
+const heredoc = (...lines) => `apply_patch <<'EOF'\n${envelope(...lines)}EOF\n`;
+
+test('apply_patch in the shell works from the current folder', async () => {
+  const { run, sh, texts } = makeWorkspace({ files: { a: 'é\n', 'sub/a': 'é\n' } });
+  const patch = heredoc('*** Update File: a', '*** Move to: b', '-é', '+$ü');
+  expect((await sh(`cd sub && ${patch}cat b`)).content).toBe('Updated a and moved it to b\n$ü\n');
+  await run('local_shell', { command: ['bash', '-lc', heredoc('*** Add File: c', '+ç')], workdir: 'sub' });
+  await run('shell', { command: ['apply_patch', envelope('*** Add File: ../d', "+'ð'")], cwd: 'sub' });
+  await run('apply_patch', { input: heredoc('*** Add File: e', '+e') });
+  expect(await texts()).toEqual({ a: 'é\n', 'sub/b': '$ü\n', 'sub/c': 'ç\n', d: "'ð'\n", e: 'e\n' });
+});
+
+test('a patch that fails in the shell changes nothing, and the script goes on', async () => {
+  const { sh, texts } = makeWorkspace({ files: { a: 'one\n' } });
+  const patch = heredoc('*** Delete File: a', '*** Add File: d/n', '+n', '*** Update File: z', '-z');
+  expect((await sh(`echo 1 > before; ${patch}echo $? > after; ls`)).content).toBe(
+    'a\nafter\nbefore\napply_patch: No file was changed. z: It does not exist.\n',
+  );
+  expect((await sh(heredoc('*** Add File: ../n', '+n'))).content).toMatch(/outside the workspace[^]*exit code 1/);
+  expect((await sh('apply_patch')).content).toContain('Give one patch');
+  expect(await texts()).toEqual({ a: 'one\n', before: '1\n', after: '1\n' });
+});
+
+test('a timeout in a nested shell undoes its patch', async () => {
+  const { run, texts } = makeWorkspace();
+  const command = ['bash', '-lc', `${heredoc('*** Add File: n', '+n')}while true; do :; done`];
+  expect(codes([await run('local_shell', { command, timeout_ms: 500 })])).toEqual(['timeout']);
+  expect(await texts()).toEqual({});
+});
+
+const UPDATE_A = '*** Update File: a';
+const indent = (text) => text.replace(/^(?=.)/gm, '    ');
+
+test.each([
+  ['only adds', envelope(UPDATE_A, '@@', '+end', ''), { a: 'one\ntwo\nend\n' }],
+  ['only adds, then edits', envelope(UPDATE_A, '+y', '@@', '-one', '@@', '+z'), { a: 'two\ny\nz\n' }],
+  ['only adds, below an anchor', envelope(UPDATE_A, '@@ one', '+mid'), { a: 'one\nmid\ntwo\n' }],
+  [
+    'is indented',
+    indent(envelope(UPDATE_A, '@@', ' one', '-two', '*** Add File: n', '+ n')),
+    { a: 'one\n', n: ' n\n' },
+  ],
+  [
+    'has indented markers',
+    envelope(` ${UPDATE_A}`, '  *** Move to: b', ' @@', '-two', ' *** Add File: n', '+n').replace(
+      /\*\*\* (B|E)/g,
+      ' $&',
+    ),
+    { b: 'one\n', n: 'n\n' },
+  ],
+  ['has empty diffs', envelope(UPDATE_A, '*** Add File: n', ''), { a: 'one\ntwo\n', n: '' }],
+  [
+    'is CRLF',
+    envelope(UPDATE_A, '-one', '+1', '*** Add File: n', '+x', '+y', '').replaceAll('\n', '\r\n'),
+    { a: '1\ntwo\n', n: 'x\r\ny\r\n' },
+  ],
+])('a whole patch text that %s', async (_name, input, files) => {
+  const { run, texts } = makeWorkspace({ files: { a: 'one\ntwo\n' } });
+  expect(await run('apply_patch', { input })).toMatchObject({ status: 'ok' });
+  expect(await texts()).toEqual(files);
+});
+
+test('a line of context that reads like a header is context', async () => {
+  const { run, texts } = makeWorkspace({ files: { a: 'one\n*** Delete File: b\n', b: '' } });
+  await run('apply_patch', { input: envelope(UPDATE_A, '-one', ' *** Delete File: b') });
+  expect(await texts()).toEqual({ a: '*** Delete File: b\n', b: '' });
+});
+
+test.each([
+  [{ type: 'update_file', diff: '' }, /Left a as it was/, { a: 'one\ntwo\n' }],
+  [{ type: 'update_file' }, /needs a diff/, { a: 'one\ntwo\n' }],
+  [{ type: 'delete_file', move_to: 'b' }, /Only update_file takes move_to/, { a: 'one\ntwo\n' }],
+  [{ type: 'delete_file', diff: '-one' }, /leaves lines in the file/, { a: 'one\ntwo\n' }],
+  [{ type: 'delete_file', diff: '-one\n-two' }, /Deleted a/, {}],
+])('no field of a patch is ignored: %j', async (args, message, files) => {
+  const { run, texts } = makeWorkspace({ files: { a: 'one\ntwo\n' } });
+  expect((await run('apply_patch', { path: 'a', ...args })).content).toMatch(message);
+  expect(await texts()).toEqual(files);
+});
