@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from './fixtures.js';
 import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
+import { FAULTS, VALUES } from './sandbox-cases.js';
 
 /** Runs each piece of code as one call. */
 const runAll = (inPage, codes, toolOptions) =>
@@ -23,7 +24,7 @@ test('code gives its value and its console, and leaves nothing for the next call
     ['(async () => { await 0; console.log("late") })()', 'Console:\nlate'],
     [
       'await new Promise((go) => setTimeout(() => { go(); throw Error("x") })); return 1',
-      '1\n\nConsole:\n[uncaught] Error: x',
+      '1\n\nConsole:\n[uncaught] Error: x (line 1: await new Promise((go) => setTimeout(() => { go(); throw Error("x") })); return …)',
     ],
     ['async function main() { null.x }\nmain()', expect.stringMatching(/^Console:\n\[uncaught] TypeError/)],
     [
@@ -35,7 +36,8 @@ test('code gives its value and its console, and leaves nothing for the next call
     ['setTimeout(() => {}, 1e6); return 1', '1'],
     ['return [new Map().keys(), Promise.resolve(), {}]', '["[Map Iterator]","[Promise]",{}]'],
     ['return eval("1 + 1")', '2'],
-    ['1 + 1', expect.stringContaining('Use `return`')],
+    ['1 + 1', '2'],
+    ['const a = 1', expect.stringContaining('Use `return`')],
     ['console.log("before"); null.x', expect.stringMatching(/^The tool failed: TypeError: .*\n\nConsole:\nbefore$/)],
     ['return )', expect.stringMatching(/^The tool failed: .*SyntaxError: Unexpected token '\)'/)],
     ['throw undefined', 'The tool failed: undefined'],
@@ -123,6 +125,40 @@ test('the page’s storage and channels are out of reach', async ({ inPage }) =>
 
 const documented = /^Content-Security-Policy: (.*)$/m.exec(readFileSync('docs/sandbox.md', 'utf8'))[1];
 const blocked = expect.stringContaining('Content Security Policy must allow');
+
+for (const [name, cases] of [
+  ['code with no return gives its value, and runs once', VALUES],
+  ['an error names the line of the code', FAULTS],
+]) {
+  test(`${name}, under the documented CSP`, async ({ inPage, server }) => {
+    server.csp = documented;
+    const codes = cases.map(([code]) => code);
+    const results = await runAll(inPage, codes);
+    expect(results.map(({ content }, index) => [codes[index], content])).toEqual(cases);
+  });
+}
+
+test('the parser is fetched at the first call, and code runs without it', async ({ inPage, page }) => {
+  let fetches = 0;
+  await page.route(/acorn/, (route) => (fetches++, route.abort()));
+  const results = await inPage(async () => {
+    window.sandbox = (await load('ready-made')).makeSandbox();
+    return (await sandbox.pool.tools()).length;
+  });
+  expect([results, fetches]).toEqual([1, 0]);
+  const answers = await inPage(() => Promise.all([sandbox.js('return 6 * 7'), sandbox.js('6 * 7')]));
+  expect(contents(answers)).toEqual(['42', expect.stringContaining('Use `return`')]);
+  expect(fetches).toBeGreaterThan(0);
+});
+
+test('code too long to parse on the page runs as written', async ({ inPage }) => {
+  const padding = 'void 0;\n'.repeat(20_000);
+  expect(contents(await runAll(inPage, [`${padding}return 1`, `${padding}1`, `${padding}null.x`]))).toEqual([
+    '1',
+    expect.stringContaining('Use `return`'),
+    expect.stringContaining('(line 20001: null.x)'),
+  ]);
+});
 
 for (const [name, csp, options, content] of [
   ['the documented CSP', documented, {}, '1'],

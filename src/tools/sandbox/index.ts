@@ -1,7 +1,9 @@
 import { checkOptions, DURATION, FLAG, type Rule } from '../../shared/options.js';
 import { invocationOf, tolerantInput } from '../ready-made.js';
 import type { Tool } from '../../shared/tool.js';
+import { readKeys, type Keys } from '../spellings.js';
 import { runInFrame } from './run-in-frame.js';
+import { buildScript } from './script.js';
 
 export interface JavascriptOptions {
   /** Running time allowed, the frame's start included. Default: the pool's. */
@@ -21,8 +23,12 @@ const INPUT = {
   required: ['code'],
 };
 
-/** A Markdown fence would parse, as template literals, and then fail for no reason that the model could see. */
-const unfenced = (code: string): string => /^```[\w-]*\r?\n([^]*)```$/.exec(code.trim())?.[1] ?? code;
+const ACCEPTED = {
+  ...INPUT,
+  properties: { ...INPUT.properties, language: { enum: ['javascript', 'JavaScript', 'js'] } },
+};
+// A Responses custom tool call gives its text as `input`.
+const KEYS: Keys = { code: ['input', 'script', 'source', 'javascript', 'js', 'expression'], language: ['lang'] };
 
 /** A page tool that runs a model's JavaScript with no network, no storage and no reach into the page. */
 export function javascriptTool(
@@ -32,10 +38,9 @@ export function javascriptTool(
   const { timeoutMs, needsApproval, nonce } = options;
   return {
     description:
-      'Runs JavaScript as the body of an async function, and gives what it returns and what it logs. ' +
+      'Runs JavaScript as the body of an async function, and gives what it returns, or else its last expression, and what it logs. ' +
       'Await what you start. It has no network, storage, DOM or modules, and keeps nothing from one call to the next.',
-    // A Responses custom tool call gives its text as `input`.
-    input: tolerantInput(INPUT, ({ input, code = input }) => (code === undefined ? {} : { code })),
+    input: tolerantInput(INPUT, (args) => readKeys(args, KEYS), ACCEPTED),
     timeoutMs,
     needsApproval,
     readOnly: true,
@@ -43,7 +48,12 @@ export function javascriptTool(
     lane: 'sandbox',
     async run({ code }, context) {
       const limit = invocationOf(context).job.maxOutputChars;
-      return (await runInFrame(unfenced(code), { signal: context.signal, limit, nonce })) || NOTHING;
+      const script = await buildScript(code, limit);
+      try {
+        return (await runInFrame(script.text, { signal: context.signal, limit, nonce })) || NOTHING;
+      } catch (thrown) {
+        throw script.explain(thrown);
+      }
     },
   };
 }

@@ -1,15 +1,12 @@
 // Users allow the frame's script by its hash, which docs/sandbox.md gives: any edit to frame.js breaks their CSP.
 import FRAME from './frame.js?raw';
-// Runs in the sandbox's worker, so it can import nothing, and the model's code shares its globals. It ships as text.
-import RUNNER from './runner.js?raw';
 
 const CSP = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; worker-src blob:";
-// WebKit gives all sandboxed frames one cache storage, which outlives them. A nested worker would reach it too.
-const PRELUDE = 'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
 const PING_MS = 250;
 const MAX_MISSED_PINGS = 12;
 
-const BLOCKED = "The sandbox could not start. The page's Content Security Policy must allow its script and worker.";
+export const BLOCKED =
+  "The sandbox could not start. The page's Content Security Policy must allow its script and worker.";
 const CRASHED = 'The sandbox crashed, most likely because the code ran out of memory. Use less at once.';
 
 type Report = { kind: 'alive' | 'blocked' } | { kind: 'returned' | 'failed'; text: string };
@@ -21,8 +18,9 @@ interface FrameOptions {
   nonce?: string;
 }
 
-/** Runs the body of an async function in a worker of a new sandboxed frame. Gives its value and logs as text. */
-export function runInFrame(code: string, { signal, limit, nonce }: FrameOptions): Promise<string> {
+/** Runs a script in a worker of a new sandboxed frame, and gives the text that it answers with. */
+export function runInFrame(script: string, { signal, limit, nonce }: FrameOptions): Promise<string> {
+  signal.throwIfAborted();
   const frame = document.createElement('iframe');
   const { port1, port2 } = new MessageChannel();
   const finished = new AbortController();
@@ -40,8 +38,6 @@ export function runInFrame(code: string, { signal, limit, nonce }: FrameOptions)
     };
     frame.onload = () => {
       frame.onload = null;
-      // The code comes as part of a script, so the page's CSP need not allow `eval`.
-      const script = `${PRELUDE}(${RUNNER})(async function () {\n${code}\n}, ${limit});`;
       frame.contentWindow!.postMessage({ script, limit }, '*', [port2]);
       ping();
       pinging = setInterval(ping, PING_MS);

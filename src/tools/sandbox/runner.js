@@ -1,5 +1,5 @@
 // oxlint-disable-next-line no-unused-vars
-async function run(body, limit) {
+async function run(makeBody, { limit, firstLine, excerpts }) {
   const answer = postMessage.bind(self);
   self.postMessage = self.close = undefined;
 
@@ -77,15 +77,26 @@ async function run(body, limit) {
     return { add, read };
   }
 
+  /** Names the innermost line of the model's code in an error's stack. Engines agree only on `url:line:column`. */
+  function where(thrown) {
+    const stack = typeof thrown?.stack === 'string' ? thrown.stack : '';
+    for (const [, line] of stack.matchAll(/blob:[^\s:]*:(\d+):\d+/g)) {
+      const index = line - firstLine;
+      if (index in excerpts) return ` (line ${index + 1}: ${excerpts[index]})`;
+    }
+    return '';
+  }
+
   const logged = headAndTail();
   const log = (prefix, values) => logged.add(`${prefix}${values.map(show).join(' ')}\n`);
   for (const name of ['log', 'info', 'debug', 'dir', 'table', 'trace']) console[name] = (...values) => log('', values);
   for (const name of ['warn', 'error']) console[name] = (...values) => log(`[${name}] `, values);
   console.assert = (holds, ...values) => void (holds || log('[assertion failed] ', values));
+  const logUncaught = (thrown) => log('[uncaught] ', [show(thrown) + where(thrown)]);
   for (const type of ['error', 'unhandledrejection']) {
     addEventListener(type, (event) => {
       event.preventDefault();
-      log('[uncaught] ', [event.reason ?? event.error ?? event.message]);
+      logUncaught(event.reason ?? event.error ?? event.message);
     });
   }
 
@@ -99,22 +110,45 @@ async function run(body, limit) {
     return id;
   };
   self.clearTimeout = (id) => void (timers.delete(id), clear(id));
+  let isPromisePending = false;
   async function linger(ms) {
     const end = performance.now() + ms;
     do await new Promise((resolve) => later(resolve, 5));
-    while (timers.size && performance.now() < end);
+    while ((timers.size || isPromisePending) && performance.now() < end);
   }
 
   const ending = headAndTail();
+  const give = (value) => void (value === undefined || ending.add(show(value) ?? ''));
+
+  // The code did not ask for its last expression to be awaited or shown, so neither may hang or fail the call.
+  let last;
+  async function giveLast() {
+    try {
+      isPromisePending = last instanceof Promise;
+      give(isPromisePending ? await last : last);
+    } catch (thrown) {
+      logUncaught(thrown);
+    }
+    isPromisePending = false;
+  }
+
   let failed = false;
   try {
+    const body = makeBody((value) => void (last = value));
     const value = await body();
-    if (value !== undefined) ending.add(show(value) ?? '');
-    await linger(value === undefined ? 1_000 : 0);
-    if (value === undefined && timers.size) log('', ['[Timers were still pending, and were dropped. Use `await`.]']);
+    if (value === undefined) {
+      giveLast();
+      await linger(1_000);
+      if (timers.size) log('', ['[Timers were still pending, and were dropped. Use `await`.]']);
+      else if (isPromisePending) log('', ['[The last promise was still pending, and was dropped. Use `await`.]']);
+    } else {
+      give(value);
+      await linger(0);
+    }
   } catch (thrown) {
     failed = true;
-    ending.add(typeof thrown?.message === 'string' ? `${thrown.name ?? 'Error'}: ${thrown.message}` : show(thrown));
+    const text = typeof thrown?.message === 'string' ? `${thrown.name ?? 'Error'}: ${thrown.message}` : show(thrown);
+    ending.add(text + where(thrown));
   }
 
   const room = limit - 40;

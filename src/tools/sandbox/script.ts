@@ -1,0 +1,58 @@
+// Puts the model's code into the text of the worker's script, so that the page's CSP need not allow `eval`.
+// The runner runs in that worker, so it can import nothing, and the model's code shares its globals. It ships as text.
+import RUNNER from './runner.js?raw';
+import { BLOCKED } from './run-in-frame.js';
+import { KEEP, withValue, type Body } from './value.js';
+
+export interface Script {
+  text: string;
+  /** Adds the line to the error of a script that did not compile, which the frame reports without one. */
+  explain(thrown: unknown): unknown;
+}
+
+// WebKit gives all sandboxed frames one cache storage, which outlives them. A nested worker would reach it too.
+const PRELUDE = 'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
+const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
+const EXCERPT_CHARS = 80;
+
+/** A Markdown fence would parse, as template literals, and then fail for no reason that the model could see. */
+function unfenced(code: string): string {
+  const [, before, inside] = /^(\s*)```[\w-]*(\r?\n[^]*)```$/.exec(code.trimEnd()) ?? [];
+  // The line breaks stay, so that lines are numbered as the model wrote them.
+  return inside === undefined ? code : before + inside;
+}
+
+function excerpt(line: string): string {
+  const text = line.trim();
+  return text.length > EXCERPT_CHARS ? `${text.slice(0, EXCERPT_CHARS).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}
+
+/** Gives nothing if the code cannot be read, as when the page has gone offline. It then runs as it was written. */
+async function toBody(code: string): Promise<Body | undefined> {
+  const acorn = await import('acorn').catch(() => undefined);
+  return acorn && withValue(code, acorn.parse);
+}
+
+export async function buildScript(given: string, limit: number): Promise<Script> {
+  const code = unfenced(given);
+  const body = await toBody(code);
+  const excerpts = code.split(LINE_BREAK).map(excerpt);
+  const head = `${PRELUDE}(${RUNNER})((${KEEP}) => async function () {\n`;
+  const settings = { limit, firstLine: head.split(LINE_BREAK).length, excerpts };
+  return {
+    text: `${head}${body?.text ?? code}\n}, ${JSON.stringify(settings)});`,
+    // The engine is the judge of what compiles: it may know syntax that the parser does not.
+    explain(thrown) {
+      const message = thrown instanceof Error ? thrown.message : '';
+      // Firefox reports a script that does not compile just as it does one that is blocked.
+      if (message === BLOCKED && !body) return new Error(`${BLOCKED} Or else the code has a syntax error.`);
+      const reported = /^(?:Uncaught )?SyntaxError: (.*)$/.exec(message)?.[1];
+      if (!body?.fault || (!reported && message !== BLOCKED)) return thrown;
+      const end = code.trimEnd().length;
+      const line = code.slice(0, Math.min(body.fault.at, end)).split(LINE_BREAK).length;
+      // Past the code's end, the engine would blame a bracket of the script around it.
+      const cause = body.fault.at < end ? (reported ?? body.fault.message) : 'Unexpected end of input';
+      return new Error(`SyntaxError: ${cause} (line ${line}: ${excerpts[line - 1]})`);
+    },
+  };
+}
