@@ -2,7 +2,7 @@ import { expose, type Endpoint } from 'comlink';
 import { toSpecs } from '../src/runtime/describe.js';
 import type { Environment } from '../src/runtime/invocation.js';
 import { Runner } from '../src/runtime/runner.js';
-import { checkDepth, seal, toParcel } from '../src/shared/clone.js';
+import { checkDepth, cloneWith, seal, toParcel } from '../src/shared/clone.js';
 import { describeThrown } from '../src/shared/errors.js';
 import { failure, type Flags, type Job, type Notice, type WorkerApi } from '../src/shared/protocol.js';
 import { toPlain } from '../src/shared/text.js';
@@ -26,20 +26,24 @@ function sendProgress(send: (value: unknown) => void, value: unknown): void {
 
 /** The worker's side of the protocol. */
 export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner; notify: (notice: Notice) => void } {
-  const specs = toSpecs(tools);
+  // A function cannot be sent, and a tool that has one runs only on the page.
+  const specs = toSpecs(tools).map((spec) => ({ ...spec, describeWith: undefined }));
   const outbox = new Outbox();
   let currentFlags: Flags;
 
   function notify(notice: Notice): void {
-    if (notice.toolpool !== 'progress') endpoint.postMessage(notice);
-    else sendProgress((value) => endpoint.postMessage({ ...notice, value }), notice.value);
+    if (notice.toolpool === 'progress') {
+      return sendProgress((value) => endpoint.postMessage({ ...notice, value }), notice.value);
+    }
+    if (notice.toolpool === 'question' && notice.question.kind === 'call') checkDepth(notice.question.args);
+    cloneWith((plain) => endpoint.postMessage(plain), notice);
   }
 
   const environment: Environment = {
     notify,
     probeFor(job) {
       const flags = currentFlags;
-      return () => probe(job, flags, notify);
+      return (hasAsked) => probe(job, flags, notify, hasAsked ? Infinity : job.sentAt + job.timeoutMs);
     },
   };
   const runner = new Runner(tools, environment);

@@ -40,9 +40,9 @@ function askPage(id: number, notify: (notice: Notice) => void): StopReason | und
   return reason;
 }
 
-/** Why a job must stop, if it must. */
-export function probe(job: Job, flags: Flags, notify: (notice: Notice) => void): StopReason | undefined {
-  if (!isAllowed) return Date.now() > job.sentAt + job.timeoutMs ? 'timeout' : undefined;
+/** Why a job must stop, if it must. Where the page cannot be asked, only that it is past `due` can be known. */
+export function probe(job: Job, flags: Flags, notify: (notice: Notice) => void, due: number): StopReason | undefined {
+  if (!isAllowed) return Date.now() > due ? 'timeout' : undefined;
   const reason = read(flags);
   // The flags are the whole worker's, so where calls share it, they only say that one of them must stop.
   return reason && job.isShared ? askPage(job.id, notify) : reason;

@@ -2,7 +2,7 @@ import { jsonSchema, type Tool } from 'ai';
 import type { ToolCall } from '../shared/call.js';
 import type { AnyPool } from '../shared/tool-pool.js';
 import type { ToolImage } from '../shared/output.js';
-import { alreadyApproved, runOne } from '../shared/run-one.js';
+import { runOne } from '../shared/run-one.js';
 
 /** A result's content, or with images or data an object. `{ progress }` is only ever a preliminary output. */
 type Output = string | { text: string; images?: ToolImage[]; data?: unknown } | { progress: unknown };
@@ -19,7 +19,7 @@ async function* execute(pool: AnyPool, call: ToolCall, signal?: AbortSignal): As
     running = false;
     wake();
   };
-  const result = runOne(pool, call, { signal, onProgress, approve: alreadyApproved });
+  const result = runOne(pool, call, { signal, onProgress, preapproved: true });
   result.then(onEnd, onEnd);
   while (running || updates.length) {
     if (updates.length) yield { progress: updates.shift() };

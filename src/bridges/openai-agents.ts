@@ -1,7 +1,7 @@
 import type { FunctionTool } from '@openai/agents-core';
 import { dataUrl } from '../shared/images.js';
 import type { AnyPool } from '../shared/tool-pool.js';
-import { alreadyApproved, runOne } from '../shared/run-one.js';
+import { runOne } from '../shared/run-one.js';
 
 /** The pool's tools as the `tools` of an OpenAI Agents SDK `Agent`. A failure that escalates ends the run. */
 export async function agentTools(pool: AnyPool): Promise<FunctionTool[]> {
@@ -16,7 +16,7 @@ export async function agentTools(pool: AnyPool): Promise<FunctionTool[]> {
     needsApproval: async () => needsApproval,
     async invoke(_context, input, details) {
       const call = { id: details?.toolCall?.callId, name, arguments: input };
-      const options = { signal: details?.signal, approve: alreadyApproved, escalate: true };
+      const options = { signal: details?.signal, preapproved: true, escalate: true };
       const { content, images } = await runOne(pool, call, options);
       if (!images) return content;
       return [{ type: 'text', text: content }, ...images.map((image) => ({ type: 'image', image: dataUrl(image) }))];

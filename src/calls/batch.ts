@@ -9,7 +9,7 @@ import type { Call, Fault, CallContext, Services } from './call.js';
 import { withoutPending } from './endings.js';
 import { checkPrevious, readCall, type Intake } from './intake.js';
 import { Lineup, type Member } from './lineup.js';
-import type { Settings } from './settings.js';
+import { settingsFor } from './settings.js';
 import { untilCancelled } from './until-cancelled.js';
 
 /** After an escalation: for running siblings to stop, and for hooks to review the failure itself. */
@@ -35,9 +35,17 @@ export class Batch {
   #draining?: { failed: Call; members: Member[] };
   #streamError: unknown;
 
-  constructor(services: Services, settings: Settings, { signal, previous }: RunOptions) {
+  constructor(services: Services, options: RunOptions) {
+    const { signal, previous } = options;
+    const settings = settingsFor(services.defaults, options);
     const batch = services.ledger.nextBatch();
-    this.#context = { services, settings, batch, onFault: (call, fault) => this.#onFault(call, fault) };
+    this.#context = {
+      services,
+      settings,
+      batch,
+      wants: 'answer',
+      onFault: (call, fault) => this.#onFault(call, fault),
+    };
     this.#previous = previous;
     this.#scope = new CancelScope(services.lifetime, signal);
     this.#accepting = new CancelScope(this.#scope);

@@ -1,5 +1,5 @@
 import type { ToolError } from '../shared/errors.js';
-import { failure, unpack, type Answer, type Failed } from '../shared/protocol.js';
+import { failure, unpack, type Answer, type Failed, type Returned } from '../shared/protocol.js';
 import { toPlain } from '../shared/text.js';
 import type { Call } from './call.js';
 import { answered, failed, STATE_AT_RISK, TOOK_EFFECT, type Ending } from './endings.js';
@@ -9,8 +9,8 @@ export interface Draft {
   ending: Ending;
   /** Whose words it holds. `formatError` may reword the pool's and the tool's, and guardrails must pass the tool's. */
   author: 'tool' | 'pool' | 'application';
-  /** The failure, if it is one that can escalate. */
-  failure?: Failed;
+  /** What it was made from, unless a hook decided it. */
+  outcome?: Returned | Failed;
   /** What it ends as if it is cancelled from here on, where that is not simply `cancelled`. */
   ifCutShort?: Ending;
 }
@@ -18,25 +18,25 @@ export interface Draft {
 /** These quote what the tool's own code, its schema or its script said. */
 const QUOTING: ToolError['code'][] = ['tool_error', 'invalid_arguments', 'worker_start_failed'];
 
-export function draftAnswer(call: Call, answer: Answer): Draft {
-  const ending = answered(answer);
-  if (!call.hasCommitted) return { ending, author: 'tool' };
+export function draftSuccess(call: Call, answer: Answer, value: unknown): Draft {
+  const draft: Draft = { ending: answered(answer), outcome: { status: 'returned', value }, author: 'tool' };
   // Its changes are final, so a cancel comes too late to make it anything but a success.
   const isGuarded = call.context.settings.outputGuardrails.length > 0;
-  return { ending, author: 'tool', ifCutShort: isGuarded ? TOOK_EFFECT : ending };
+  if (call.hasCommitted) draft.ifCutShort = isGuarded ? TOOK_EFFECT : draft.ending;
+  return draft;
 }
 
 export function draftFailure(call: Call, outcome: Failed): Draft {
   const { error, answer } = outcome;
   const ending = { ...(answer && answered(answer)), ...failed(error, call.reach) };
   if (error.code === 'timeout' && !answer && call.ticket?.risksState) ending.content += STATE_AT_RISK;
-  return { ending, failure: outcome, author: answer || QUOTING.includes(error.code) ? 'tool' : 'pool' };
+  return { ending, outcome, author: answer || QUOTING.includes(error.code) ? 'tool' : 'pool' };
 }
 
 /** For a call that never got as far as its tool. */
 export function draftRefusal(error: ToolError): Draft {
   const author = error.code === 'worker_start_failed' ? 'tool' : 'pool';
-  return { ending: failed(error, 'not_run'), failure: failure(error), author };
+  return { ending: failed(error, 'not_run'), outcome: failure(error), author };
 }
 
 export function draftDeferral({ args }: Call): Draft {

@@ -1,10 +1,16 @@
 import type { Ticket, TicketClient } from '../pool/ticket.js';
 import { toError } from '../shared/errors.js';
+import { NO_OUTPUT } from '../shared/output.js';
 import type { Failed, Input, Returned, Returns } from '../shared/protocol.js';
 import type { Call } from './call.js';
+import { draftFailure, draftSuccess, type Draft } from './draft.js';
+import { limitOf } from './settings.js';
+
+/** A parent gets its child's whole value, so guardrails must see the whole text. */
+export const textLimitOf = ({ context }: Call): number => (context.parent ? Infinity : context.settings.maxOutputChars);
 
 /** Runs one job of a call where its tool lives, under the call's limits. */
-export function execute<Kind extends 'check' | 'answer' | 'value'>(
+export function runJob<Kind extends Exclude<keyof Returns, 'setup'>>(
   call: Call,
   ticket: Ticket,
   kind: Kind,
@@ -14,19 +20,38 @@ export function execute<Kind extends 'check' | 'answer' | 'value'>(
   const { key, callId, name } = call.identity;
   const client: TicketClient = {
     key,
-    graceMs: settings.of(ticket.tool, 'cancelGraceMs'),
+    graceMs: limitOf(settings, ticket.tool, 'cancelGraceMs'),
     onRepair: (repaired) => call.noteRepair(repaired),
   };
   if (kind !== 'check') {
     client.onSetUp = () => call.move({ phase: 'setting_up' });
     client.onStart = (worker) => call.move({ phase: 'running', worker });
-    client.onProgress = (value) => services.ledger.tell(call, { type: 'progress', value });
+    client.onProgress = (value) => call.noteProgress(value);
+    client.onCall = (question) => services.callChild(call, question);
     client.onLateFailure = ({ error, severity }) => {
       if (error.code !== 'tool_error') return;
-      onFault(call, { source: 'cancelled_teardown', severity, cause: toError(error, severity), quotesTool: true });
+      const cause = toError(error, severity);
+      onFault(call, { source: 'cancelled_teardown', severity, cause, quotesTool: true });
     };
   }
-  const { app, maxOutputChars } = settings;
-  const timeoutMs = settings.of(ticket.tool, 'timeoutMs');
-  return ticket.run({ kind, name, callId, input, app, timeoutMs, maxOutputChars }, client);
+  const timeoutMs = limitOf(settings, ticket.tool, 'timeoutMs');
+  const request = { kind, name, callId, input, app: settings.app, timeoutMs, maxOutputChars: textLimitOf(call) };
+  return ticket.run(request, client);
+}
+
+/** The step in the middle: runs the tool. A value is made into text only if a model or a guardrail will read it. */
+export async function execute(call: Call, ticket: Ticket, input: Input): Promise<Draft> {
+  const { wants, settings } = call.context;
+  if (wants === 'answer') {
+    const outcome = await runJob(call, ticket, 'answer', input);
+    return outcome.status === 'failed' ? draftFailure(call, outcome) : draftSuccess(call, outcome.value, undefined);
+  }
+  if (settings.outputGuardrails.length > 0) {
+    const outcome = await runJob(call, ticket, 'shown', input);
+    if (outcome.status === 'failed') return draftFailure(call, outcome);
+    return draftSuccess(call, outcome.value.answer, outcome.value.value);
+  }
+  const outcome = await runJob(call, ticket, 'value', input);
+  if (outcome.status === 'failed') return draftFailure(call, outcome);
+  return draftSuccess(call, { content: NO_OUTPUT }, outcome.value);
 }

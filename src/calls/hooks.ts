@@ -37,7 +37,11 @@ export async function consult<Value>(
       return await hook({ signal: scope.signal });
     } catch (cause) {
       const isLate = scope.isCancelled;
-      const fault = { severity: severityOf(cause), cause, quotesTool: call.phase === 'reviewing' };
+      const fault = {
+        severity: severityOf(cause),
+        cause,
+        quotesTool: call.phase === 'reviewing',
+      };
       context.onFault(call, { ...fault, source: isLate ? 'cancelled_teardown' : source });
       throw isLate ? INTERRUPTED : new HookFailed(ifThrown);
     }

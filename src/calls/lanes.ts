@@ -1,23 +1,23 @@
 // `pool.warm` and `pool.reset`.
+import type { PlacedTool } from '../pool/line.js';
+import { Ticket } from '../pool/ticket.js';
 import { CancelScope, INTERRUPTED } from '../shared/cancel-scope.js';
 import { toError } from '../shared/errors.js';
 import type { Lane } from '../shared/lane.js';
-import type { ToolSpec } from '../shared/protocol.js';
 import type { Services } from './call.js';
-import type { Settings } from './settings.js';
+import { limitOf, settingsFor } from './settings.js';
 
 /** Runs `work` on the lane's tools. It rejects if there are none, and with the pool's reason once that is disposed. */
 async function withLane(
-  { dispatcher, lifetime }: Services,
+  { catalog, lifetime }: Services,
   lane: string | Lane,
-  work: (tools: ToolSpec[], scope: CancelScope) => Promise<void>,
+  work: (tools: PlacedTool[], scope: CancelScope) => Promise<void>,
 ): Promise<void> {
-  const { catalog } = dispatcher;
   const name = typeof lane === 'object' ? lane?.name : lane;
   const scope = new CancelScope(lifetime);
   try {
     scope.throwIfCancelled();
-    const startError = catalog.isComplete ? undefined : await scope.wait(dispatcher.load());
+    const startError = catalog.isComplete ? undefined : await scope.wait(catalog.load());
     const tools = catalog.all().filter((tool) => tool.lane !== undefined && tool.lane === name);
     if (tools.length > 0) return await work(tools, scope);
     const lanes = [...new Set(catalog.all().flatMap((tool) => tool.lane ?? []))].join(', ') || 'none';
@@ -29,14 +29,19 @@ async function withLane(
   }
 }
 
-export function warmLane(services: Services, settings: Settings, lane: string | Lane): Promise<void> {
-  const { dispatcher } = services;
+export function warmLane(services: Services, lane: string | Lane): Promise<void> {
+  const settings = settingsFor(services.defaults);
   return withLane(services, lane, async (tools, scope) => {
     for (const tool of tools) {
-      if (dispatcher.laneOf(tool).isSetUp(tool)) continue;
-      const ticket = dispatcher.join(tool, scope, { mayPass: true });
+      const line = services.lanes.get(tool.lane!);
+      if (line.isSetUp(tool)) continue;
+      scope.throwIfCancelled();
+      const ticket = new Ticket({ tool, line, scope, mayPass: true, onChange: services.dispatcher.wake });
       try {
-        const outcome = await ticket.prepare(settings.app, { key: 0, graceMs: settings.of(tool, 'cancelGraceMs') });
+        const outcome = await ticket.prepare(settings.app, {
+          key: 0,
+          graceMs: limitOf(settings, tool, 'cancelGraceMs'),
+        });
         if ('error' in outcome) throw toError(outcome.error, outcome.severity);
       } finally {
         ticket.leave();
@@ -46,5 +51,5 @@ export function warmLane(services: Services, settings: Settings, lane: string | 
 }
 
 export function resetLane(services: Services, lane: string | Lane): Promise<void> {
-  return withLane(services, lane, ([tool], scope) => scope.wait(services.dispatcher.reset(tool!)));
+  return withLane(services, lane, ([tool], scope) => scope.wait(services.lanes.get(tool!.lane!).reset()));
 }

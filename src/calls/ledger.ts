@@ -1,8 +1,7 @@
-import { coalesced } from '../shared/async.js';
 import type { CallIdentity, ToolResult } from '../shared/call.js';
-import type { CancelScope } from '../shared/cancel-scope.js';
 import type { CallEvent, CallNews, PoolEvent, WorkerEvent } from '../shared/events.js';
 import type { PoolStats } from '../shared/tool-pool.js';
+import { Events } from './events.js';
 
 /** Where a call goes next. `checking` is validation and input guardrails, `reviewing` the hooks after the tool. */
 export type Step =
@@ -17,7 +16,6 @@ export interface Entry {
   readonly identity: CallIdentity;
   readonly batch: number;
   readonly index: number;
-  readonly scope: CancelScope;
   phase: Phase;
 }
 
@@ -33,78 +31,74 @@ const COUNTED_AS = {
 const eventTypeOf = ({ status }: ToolResult): 'finished' | 'deferred' | 'failed' =>
   status === 'ok' ? 'finished' : status === 'pending' ? 'deferred' : 'failed';
 
-/** Knows every call that has no result yet. A call's events and the pool's counts all follow from `move`. */
-export class Ledger {
+/**
+ * Knows every call of a pool or a scope that has no result yet. Events, counts and snapshots all follow from `move`.
+ * A scope's calls are in its pool's ledger too.
+ */
+export class Ledger<Call extends Entry> {
+  readonly calls = new Map<number, Call>();
   readonly counts: PoolStats['calls'] = { queued: 0, deciding: 0, running: 0, reviewing: 0 };
-  readonly #entries = new Map<number, Entry>();
-  readonly #listeners = new Set<(event: PoolEvent) => void>();
-  readonly #undelivered: PoolEvent[] = [];
-  // Between the pool's steps, never inside one, so that a listener may call the pool.
-  readonly #deliverSoon = coalesced(() => this.deliver());
-  #isDelivering = false;
+  readonly events = new Events<PoolEvent>();
+  /** The pool's. */
+  readonly root: Ledger<Call>;
+  /** Hears that a call has changed. */
+  onChange?: () => void;
+  /** This one, and each that encloses it. */
+  readonly #books: Ledger<Call>[];
   #lastKey = 0;
   #lastBatch = 0;
 
+  constructor(parent?: Ledger<Call>) {
+    this.root = parent?.root ?? this;
+    this.#books = parent ? [this, ...parent.#books] : [this];
+  }
+
   nextKey(): number {
-    return ++this.#lastKey;
+    return ++this.root.#lastKey;
   }
 
   nextBatch(): number {
-    return ++this.#lastBatch;
+    return ++this.root.#lastBatch;
   }
 
-  find(key: number): Entry | undefined {
-    return this.#entries.get(key);
-  }
-
-  add(entry: Entry, args: unknown): void {
-    this.#entries.set(entry.identity.key, entry);
-    this.counts.queued++;
-    this.tell(entry, { type: 'queued', arguments: args });
-  }
-
-  move(entry: Entry, step: Step): void {
-    if (entry.phase === 'done') return;
-    this.counts[COUNTED_AS[entry.phase]]--;
-    entry.phase = step.phase;
-    if (step.phase === 'done') {
-      this.#entries.delete(entry.identity.key);
-      return this.tell(entry, { type: eventTypeOf(step.result), result: step.result });
+  add(call: Call, args: unknown): void {
+    for (const { calls, counts } of this.#books) {
+      calls.set(call.identity.key, call);
+      counts.queued++;
     }
-    this.counts[COUNTED_AS[step.phase]]++;
-    if (step.phase === 'running') this.tell(entry, { type: 'started', worker: step.worker });
+    this.touch();
+    this.tell(call, { type: 'queued', arguments: args });
   }
 
-  tell({ identity, batch, index }: Entry, news: CallNews): void {
-    if (this.#listeners.size > 0) this.emit({ ...news, ...identity, batch, index });
+  move(call: Call, step: Step): void {
+    if (call.phase === 'done') return;
+    for (const { calls, counts } of this.#books) {
+      counts[COUNTED_AS[call.phase]]--;
+      if (step.phase === 'done') calls.delete(call.identity.key);
+      else counts[COUNTED_AS[step.phase]]++;
+    }
+    call.phase = step.phase;
+    this.touch();
+    if (step.phase === 'running') this.tell(call, { type: 'started', worker: step.worker });
+    if (step.phase === 'done') this.tell(call, { type: eventTypeOf(step.result), result: step.result });
+  }
+
+  /** Something that a snapshot shows of a call has changed. */
+  touch(): void {
+    for (const book of this.#books) book.onChange?.();
+  }
+
+  tell({ identity, batch, index }: Call, news: CallNews): void {
+    if (this.#books.some(({ events }) => events.isHeard)) this.emit({ ...news, ...identity, batch, index });
   }
 
   emit(event: CallEvent | WorkerEvent): void {
-    if (this.#listeners.size === 0) return;
-    this.#undelivered.push({ ...event, time: performance.timeOrigin + performance.now() });
-    this.#deliverSoon();
+    const time = performance.timeOrigin + performance.now();
+    for (const { events } of this.#books) if (events.isHeard) events.emit({ ...event, time });
   }
 
-  subscribe(listener: (event: PoolEvent) => void): () => void {
-    // Wrapped, so that subscribing one function twice gives two subscriptions.
-    const subscription: typeof listener = (event) => listener(event);
-    this.#listeners.add(subscription);
-    return () => void this.#listeners.delete(subscription);
-  }
-
+  /** Delivers now what would otherwise be delivered in a microtask. */
   deliver(): void {
-    if (this.#isDelivering) return;
-    this.#isDelivering = true;
-    for (const event of this.#undelivered) {
-      for (const listener of this.#listeners) {
-        try {
-          listener(event);
-        } catch (error) {
-          console.error(error);
-        }
-      }
-    }
-    this.#undelivered.length = 0;
-    this.#isDelivering = false;
+    for (const { events } of this.#books) events.deliver();
   }
 }

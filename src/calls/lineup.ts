@@ -1,3 +1,4 @@
+import type { PlacedTool } from '../pool/line.js';
 import { withResolvers, type Resolvers } from '../shared/async.js';
 import type { ToolResult } from '../shared/call.js';
 import { CancelScope } from '../shared/cancel-scope.js';
@@ -52,7 +53,7 @@ export class Lineup {
       result = this.#addMember(intake, callId);
     } else {
       // Not under the batch's scope: when that is cancelled, the original's result says what became of both.
-      result = repeatCall(this.#enter(intake, callId, new CancelScope()), intake, this.results[original]!);
+      result = repeatCall(this.#enter(intake, callId, new CancelScope()), this.results[original]!);
     }
     this.results.push(result);
     this.#news?.resolve();
@@ -67,7 +68,7 @@ export class Lineup {
   /** Lets the calls go, in order, for as long as `accepting` lasts. It yields only where a call must wait. */
   async giveTurns(accepting: CancelScope): Promise<void> {
     const { settings, services } = this.#context;
-    const { catalog } = services.dispatcher;
+    const { catalog } = services;
     // A failed start fails the calls that had come by then. A stream's later ones try again.
     let load: { error?: Error; calls: number } = { calls: 0 };
     for (let index = 0; ; index++) {
@@ -79,7 +80,7 @@ export class Lineup {
 
       if (settings.sequential && index > 0) await accepting.wait(whenOver(this.members[index - 1]!));
       if (!catalog.isComplete && (!catalog.find(name) || given.namespace) && index >= load.calls) {
-        load = { error: await accepting.wait(services.dispatcher.load()), calls: this.members.length };
+        load = { error: await accepting.wait(catalog.load()), calls: this.members.length };
       }
       // The model may yet be cut off or stopped, so a call with effects waits for the end of its reply.
       while (!this.#isComplete && !this.#isReadOnly(member)) await accepting.wait(this.#nextNews());
@@ -89,29 +90,34 @@ export class Lineup {
     }
   }
 
-  #enter({ name, providerCallId, text, value, problem }: Intake, callId: string, scope: CancelScope): Call {
+  #enter(
+    { name, providerCallId, text, value, problem, fingerprint }: Intake,
+    callId: string,
+    scope: CancelScope,
+  ): Call {
     const names = providerCallId ? { callId, providerCallId, name } : { callId, name };
     const call = new Call(this.#context, this.results.length, names, scope);
+    call.fingerprint = fingerprint;
     if (!problem) call.args = { form: 'json', json: text };
     this.#context.services.ledger.add(call, value);
     return call;
   }
 
   #addMember(intake: Intake, callId: string): Promise<ToolResult> {
-    const { ledger, dispatcher } = this.#context.services;
+    const { ledger, catalog } = this.#context.services;
     const tooMany = overload(ledger);
     const call = this.#enter(intake, callId, new CancelScope(this.#scope));
     const turn = withResolvers<Turn>();
-    const member = { call, intake, turn, hasTurn: false, result: runCall(call, intake, turn.promise) };
+    const member = { call, intake, turn, hasTurn: false, result: runCall(call, turn.promise) };
     this.members.push(member);
     call.scope.onCancel(() => giveTurn(member, { kind: 'refuse', error: CANCELLED }));
-    if (tooMany) giveTurn(member, { kind: 'refuse', error: tooMany, tool: dispatcher.catalog.find(intake.name) });
+    if (tooMany) giveTurn(member, { kind: 'refuse', error: tooMany, tool: catalog.find(intake.name) });
     return member.result;
   }
 
-  #toolFor({ intake }: Member): ToolSpec | ToolError {
+  #toolFor({ intake }: Member): PlacedTool | ToolError {
     const { services, settings } = this.#context;
-    return toolFor(intake, services.dispatcher.catalog, settings.repair);
+    return toolFor(intake, services.catalog, settings.repair);
   }
 
   #isReadOnly(member: Member): boolean {
@@ -120,7 +126,7 @@ export class Lineup {
   }
 
   #turnFor(member: Member, startError: Error | undefined): Turn {
-    const { services, settings } = this.#context;
+    const { settings } = this.#context;
     const found = this.#toolFor(member);
     const problem = problemOf(member.intake, settings.repair);
     if ('code' in found) {
@@ -130,13 +136,15 @@ export class Lineup {
     }
     member.call.rename(found.name);
     if (problem) return { kind: 'refuse', error: problem, tool: found };
-    const ticket = services.dispatcher.join(found, member.call.scope);
-    return { kind: 'run', tool: found, ticket, chain: this.#chainOf(found) };
+    const { text, given } = member.intake;
+    const source = typeof given.arguments === 'string' ? 'text' : 'object';
+    const input = { form: 'text', text, source, repair: settings.repair } as const;
+    return { kind: 'run', tool: found, ticket: member.call.join(found), input, chain: this.#chainOf(found) };
   }
 
-  #chainOf({ lane }: ToolSpec): Chain {
+  #chainOf({ lane }: ToolSpec): Chain | undefined {
     const name = this.#context.settings.sequential ? '' : lane;
-    if (name === undefined) return { isDeferred: false };
+    if (name === undefined) return undefined;
     if (!this.#chains.has(name)) this.#chains.set(name, { isDeferred: false });
     return this.#chains.get(name)!;
   }

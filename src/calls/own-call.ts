@@ -1,67 +1,52 @@
 import { BatchError } from '../shared/batch-error.js';
-import type { ToolResult } from '../shared/call.js';
-import { CancelScope, INTERRUPTED } from '../shared/cancel-scope.js';
+import { CancelScope } from '../shared/cancel-scope.js';
 import { toParcel } from '../shared/clone.js';
-import { toError, type ToolError } from '../shared/errors.js';
+import { toCallError } from '../shared/errors.js';
 import { claimId } from '../shared/ids.js';
-import { NO_OUTPUT } from '../shared/output.js';
-import { failure, type Failed, type Input, type Returned } from '../shared/protocol.js';
+import type { GivenInput } from '../shared/protocol.js';
 import type { CallOptions } from '../shared/tool-pool.js';
 import { CANCELLED } from '../shared/wording.js';
-import { Call, overload, type Fault, type Services } from './call.js';
-import { failed, noSuchTool, startFailed } from './endings.js';
-import { execute } from './execute.js';
-import type { Settings } from './settings.js';
+import { Call, overload, type CallContext, type Services } from './call.js';
+import { noSuchTool, startFailed } from './endings.js';
+import { runCall, type Turn } from './run-call.js';
+import { settingsFor, withoutPolicy } from './settings.js';
 
-const ERROR_NAMES: Partial<Record<ToolError['code'], string>> = { timeout: 'TimeoutError', cancelled: 'AbortError' };
-
-async function attempt(call: Call, input: Input): Promise<Returned | Failed> {
-  const { dispatcher } = call.context.services;
-  const { catalog } = dispatcher;
+async function turnFor(call: Call, input: GivenInput): Promise<Turn> {
+  const { catalog } = call.context.services;
   const { name } = call.identity;
-  try {
-    call.scope.throwIfCancelled();
-    const startError = catalog.isComplete || catalog.find(name) ? undefined : await call.scope.wait(dispatcher.load());
-    const tool = catalog.find(name);
-    if (!tool) return failure(startError ? startFailed(startError) : noSuchTool(name, catalog.list()));
-    call.ticket = dispatcher.join(tool, call.scope, { mayPass: true });
-    const outcome = await execute(call, call.ticket, 'value', input);
-    if (!call.hasCommitted) call.scope.throwIfCancelled();
-    return outcome;
-  } catch (thrown) {
-    if (thrown !== INTERRUPTED) throw thrown;
-    return failure(CANCELLED);
-  } finally {
-    call.scope.close();
-    call.ticket?.leave();
-  }
+  const mustLoad = !catalog.isComplete && !catalog.find(name) && !call.scope.isCancelled;
+  const startError = mustLoad ? await call.scope.wait(catalog.load()) : undefined;
+  if (call.scope.isCancelled) return { kind: 'refuse', error: CANCELLED };
+  const tool = catalog.find(name);
+  if (tool) return { kind: 'run', tool, ticket: call.join(tool), input };
+  return { kind: 'refuse', error: startError ? startFailed(startError) : noSuchTool(name, catalog.list()) };
 }
 
-/** `pool.call`: a call with no policy and no text, so only the step that executes it. */
-export async function ownCall(
-  services: Services,
-  settings: Settings,
-  { name, args, signal, transfer }: CallOptions & { name: string; args: unknown },
-): Promise<unknown> {
-  const { ledger, lifetime } = services;
+/** `pool.call`: a call with no policy, so that of its steps only the one that executes it does anything. */
+export async function ownCall(services: Services, name: string, args: unknown, options: CallOptions): Promise<unknown> {
+  const { ledger, lifetime, defaults } = services;
   // Above the call's own scope, to tell an abort from `pool.cancel`.
-  const abort = new CancelScope(lifetime, signal);
-  const onFault = (late: Call, fault: Fault): void => late.reportLate(fault, abort.isCancelled);
-  const names = { callId: claimId(undefined, new Set()), name };
-  const call = new Call({ services, settings, batch: ledger.nextBatch(), onFault }, 0, names, new CancelScope(abort));
+  const abort = new CancelScope(lifetime, options.signal);
+  const context: CallContext = {
+    services,
+    settings: withoutPolicy(settingsFor(defaults, options)),
+    batch: ledger.nextBatch(),
+    wants: 'value',
+    onFault: (late, fault) => fault.source === 'cancelled_teardown' && late.reportLate(fault, abort.isCancelled),
+  };
+  const call = new Call(context, 0, { callId: claimId(undefined, new Set()), name }, new CancelScope(abort));
+  call.args = { form: 'clone', value: args };
   const tooMany = overload(ledger);
   ledger.add(call, args);
   ledger.deliver();
 
-  const parcel = toParcel(args);
-  const input: Input = { form: 'value', value: args, transfer: transfer ?? parcel.transfer };
-  const outcome = tooMany ? failure(tooMany) : await attempt(call, input);
+  const marked = toParcel(args);
+  const input: GivenInput = { form: 'value', value: args, transfer: options.transfer ?? marked.transfer };
+  const result = await runCall(call, tooMany ? { kind: 'refuse', error: tooMany } : turnFor(call, input));
   abort.close();
 
-  const ending = outcome.status === 'failed' ? failed(outcome.error, call.reach) : { status: 'ok', content: NO_OUTPUT };
-  const result = { ...names, ...ending } as ToolResult;
-  call.move({ phase: 'done', result });
-  if (outcome.status === 'returned') return outcome.value;
+  const { outcome } = call;
+  if (outcome?.status === 'returned') return outcome.value;
   if (abort.isCancelled) throw new BatchError('AbortError', [result], abort.reason);
-  throw toError({ name: ERROR_NAMES[outcome.error.code] ?? 'Error', ...outcome.error }, outcome.severity);
+  throw toCallError(result.error!, outcome?.severity);
 }

@@ -1,12 +1,15 @@
 // Each entry point checks the options that it uses, and no others.
 import { seal } from '../shared/clone.js';
 import { describeThrown } from '../shared/errors.js';
-import { checkOptions, COUNT, DURATION, FLAG, FUNCTION, GRACE, isObject, OBJECT } from '../shared/options.js';
+import { checkOptions, COUNT, DURATION, FLAG, FUNCTION, GRACE, isObject, isText, OBJECT } from '../shared/options.js';
 import type { Rule } from '../shared/options.js';
 
 const isHookList = ([name, list]: [string, unknown]): boolean =>
   list === undefined || (/^(in|out)put$/.test(name) && Array.isArray(list) && list.every(FUNCTION[1]));
 const LIST: Rule = ['an array', Array.isArray];
+
+const NAMES: Rule = ['a list of names', (list) => Array.isArray(list) && list.every(isText)];
+const TOOLS = { worker: FUNCTION, pageTools: OBJECT };
 
 const FOR_ANY_CALL: Record<string, Rule> = {
   signal: ['an AbortSignal', (value) => 'aborted' in Object(value)],
@@ -17,7 +20,7 @@ const FOR_ANY_CALL: Record<string, Rule> = {
 
 const FOR_A_MODEL: Record<string, Rule> = {
   ...FOR_ANY_CALL,
-  approve: FUNCTION,
+  approve: ["a function or 'wait'", (value) => value === 'wait' || FUNCTION[1](value)],
   guardrails: [
     '{ input, output }, each a list of functions',
     (value) => isObject(value) && Object.entries(value).every(isHookList),
@@ -29,14 +32,16 @@ const FOR_A_MODEL: Record<string, Rule> = {
 };
 
 const RULES = {
-  pool: { ...FOR_A_MODEL, worker: FUNCTION, maxWorkers: COUNT, startTimeoutMs: DURATION, pageTools: OBJECT },
-  run: { ...FOR_A_MODEL, previous: LIST },
+  pool: { ...FOR_A_MODEL, ...TOOLS, maxWorkers: COUNT, startTimeoutMs: DURATION },
+  scope: { ...FOR_A_MODEL, name: ['a name', isText] as Rule, tools: NAMES, sharedLanes: NAMES },
+  add: TOOLS,
+  run: { ...FOR_A_MODEL, previous: LIST, preapproved: FLAG },
   call: { ...FOR_ANY_CALL, transfer: LIST },
 };
 
-export function checkOptionsOf(entry: keyof typeof RULES, options: { app?: unknown }): void {
+export function checkOptionsOf(entry: keyof typeof RULES, options: object): void {
   checkOptions(options, RULES[entry]);
-  if (options.app === undefined) return;
+  if (!('app' in options) || options.app === undefined) return;
   try {
     seal({ value: options.app, transfer: [] });
   } catch (cause) {

@@ -1,9 +1,11 @@
-import type { HookContext, ToolResult } from '../shared/call.js';
+import type { HookContext } from '../shared/call.js';
 import { isText } from '../shared/options.js';
 import type { Call } from './call.js';
 import type { Draft } from './draft.js';
 import { refused, withheld, type Ending } from './endings.js';
+import { textLimitOf } from './execute.js';
 import { consult, infoOf, rejectionIn } from './hooks.js';
+import { toResult } from './result.js';
 
 export function needsReview({ context }: Call, { ending, author }: Draft): boolean {
   const { formatError, outputGuardrails } = context.settings;
@@ -12,7 +14,19 @@ export function needsReview({ context }: Call, { ending, author }: Draft): boole
 }
 
 /** The step after the tool: `formatError`, and then output guardrails, which so see the very text that the model would. */
-export async function review(call: Call, draft: Draft, toResult: (ending: Ending) => ToolResult): Promise<Ending> {
+export async function review(call: Call, draft: Draft): Promise<Ending> {
+  call.move({ phase: 'reviewing' });
+  // A hook may need a worker, which the parent must not keep from it.
+  const resumeParent = call.context.parent?.ticket?.nesting.yieldWorker();
+  try {
+    await call.fingerprint?.ready;
+    return await askHooks(call, draft);
+  } finally {
+    resumeParent?.();
+  }
+}
+
+async function askHooks(call: Call, draft: Draft): Promise<Ending> {
   const { formatError, outputGuardrails } = call.context.settings;
   const { author } = draft;
   let { ending } = draft;
@@ -24,7 +38,7 @@ export async function review(call: Call, draft: Draft, toResult: (ending: Ending
   }
 
   if (author !== 'tool') return ending;
-  const result = toResult(ending);
+  const result = toResult(call, ending, textLimitOf(call));
   for (const guardrail of outputGuardrails) {
     const judge = async (context: HookContext): Promise<string | undefined> =>
       rejectionIn(await guardrail(infoOf(call), result, context));

@@ -1,20 +1,20 @@
 import type { Catalog } from '../pool/catalog.js';
+import type { PlacedTool } from '../pool/line.js';
 import type { ToolError } from '../shared/errors.js';
 import { couldMean } from '../shared/names.js';
 import { isText } from '../shared/options.js';
-import type { ToolSpec } from '../shared/protocol.js';
 import { cut } from '../shared/text.js';
 import { noSuchTool } from './endings.js';
 import type { Intake } from './intake.js';
 
 /** The tool that a model's call is for, or what to tell the model if no one tool is. */
-export function toolFor({ name, given }: Intake, catalog: Catalog, mayRepair: boolean): ToolSpec | ToolError {
+export function toolFor({ name, given }: Intake, catalog: Catalog, mayRepair: boolean): PlacedTool | ToolError {
   const exact = catalog.find(name);
   const isGrouped = mayRepair && isText(given.namespace);
   if (exact && !exact.appOnly && !isGrouped) return exact;
 
   const tools = catalog.list();
-  const fitting = (written: string): ToolSpec[] => tools.filter((tool) => couldMean(written, tool.name));
+  const fitting = (written: string): PlacedTool[] => tools.filter((tool) => couldMean(written, tool.name));
   const readings = [
     isGrouped ? fitting(`${given.namespace}.${name}`) : [],
     tools.filter((tool) => tool === exact),

@@ -5,5 +5,13 @@ export { FatalError, type ErrorCode, type ToolError } from '../shared/errors.js'
 export type { PoolEvent } from '../shared/events.js';
 export { defineLane, type Lane, type SetupContext } from '../shared/lane.js';
 export { output, type ToolImage, type ToolOutput } from '../shared/output.js';
-export type { CallOptions, PoolOptions, PoolStats, ToolPool } from '../shared/tool-pool.js';
+export type {
+  CallOptions,
+  CallSnapshot,
+  PoolOptions,
+  PoolSnapshot,
+  PoolStats,
+  ScopeOptions,
+  ToolPool,
+} from '../shared/tool-pool.js';
 export { defineTool, type Tool, type ToolContext, type ToolInfo } from '../shared/tool.js';

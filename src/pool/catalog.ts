@@ -1,62 +1,97 @@
-import { toSpecs } from '../runtime/describe.js';
-import type { ToolSpec } from '../shared/protocol.js';
-import type { Tools } from '../shared/tool.js';
+import type { PlacedTool, Source } from './line.js';
 
-/** What a call was admitted and placed by. Other fields may differ between workers, as a dated description does. */
-const RULES = ['needsApproval', 'appOnly', 'readOnly', 'lane', 'concurrency', 'setupKey'] as const;
-
-/** Whether a call that was admitted for one version of a tool may run on the other. */
-export const hasSameRules = (tool: ToolSpec, other: ToolSpec | undefined): boolean =>
-  tool === other || RULES.every((rule) => tool[rule] === other?.[rule]);
-
-export const byName = (tools: ToolSpec[]): Map<string, ToolSpec> => new Map(tools.map((tool) => [tool.name, tool]));
-
-/** Knows which tools exist, and where they run. */
+/** Knows which tools exist for a pool or a scope and where they run, and says when that changes. */
 export class Catalog {
-  readonly pageTools: Tools;
-  readonly #onPage: Map<string, ToolSpec>;
-  #inWorkers?: Map<string, ToolSpec>;
+  readonly #parent?: Catalog;
+  /** The names that it sees of its parent's tools. Absent: all. */
+  readonly #visible?: ReadonlySet<string>;
+  readonly #sources = new Set<Source>();
+  readonly #watchers = new Set<() => void>();
+  #byName?: Map<string, PlacedTool>;
 
-  constructor(pageTools: Tools, hasWorkers: boolean) {
-    this.pageTools = pageTools;
-    this.#onPage = byName(toSpecs(pageTools));
-    if (!hasWorkers) this.#inWorkers = new Map();
+  /** Whoever makes one with a parent passes that parent's changes on to `changed`. */
+  constructor(parent?: Catalog, visible?: readonly string[]) {
+    this.#parent = parent;
+    this.#visible = visible && new Set(visible);
   }
 
-  /** False until a worker has said what it serves. */
+  /** False while a script has not said what it serves. */
   get isComplete(): boolean {
-    return this.#inWorkers !== undefined;
+    for (const source of this.#sources) if (!source.tools) return false;
+    return this.#parent?.isComplete ?? true;
   }
 
-  /** Takes a new worker's word for what workers serve: a deployment may have changed it since the last one started. */
-  update(served: Map<string, ToolSpec>): void {
-    this.#inWorkers = served;
+  /** Completes the catalog. Gives the error if a script's worker does not start. */
+  async load(): Promise<Error | undefined> {
+    const errors = await Promise.all([this.#parent, ...this.#sources].map(async (each) => each?.load()));
+    // A script may have been added meanwhile.
+    return errors.find(Boolean) ?? (this.isComplete ? undefined : this.load());
   }
 
-  find(name: string): ToolSpec | undefined {
-    return this.#onPage.get(name) ?? this.#inWorkers?.get(name);
+  /** Throws if a name is known to be taken. A script's names are known only later, so `checkNames` finds those. */
+  checkFree(source: Source): void {
+    const taken = [...(source.tools?.keys() ?? [])].find((name) => this.find(name));
+    if (taken) throw new TypeError(`There is already a tool named ${taken}`);
   }
 
-  isOnPage({ name }: ToolSpec): boolean {
-    return this.#onPage.has(name);
+  add(source: Source): void {
+    this.#sources.add(source);
+    this.changed();
   }
 
-  isCurrent(tool: ToolSpec): boolean {
-    return hasSameRules(tool, this.find(tool.name));
+  remove(source: Source): void {
+    if (this.#sources.delete(source)) this.changed();
   }
 
-  all(): ToolSpec[] {
-    return [...(this.#inWorkers?.values() ?? []), ...this.#onPage.values()];
+  changed(): void {
+    this.#byName = undefined;
+    for (const watcher of this.#watchers) watcher();
+  }
+
+  watch(watcher: () => void): () => void {
+    this.#watchers.add(watcher);
+    return () => void this.#watchers.delete(watcher);
+  }
+
+  find(name: string): PlacedTool | undefined {
+    return this.#index().get(name);
+  }
+
+  all(): PlacedTool[] {
+    return [...this.#index().values()];
   }
 
   /** The tools that a model may call. */
-  list(): ToolSpec[] {
+  list(): PlacedTool[] {
     return this.all().filter((tool) => !tool.appOnly);
   }
 
   checkNames(): void {
-    for (const name of this.#inWorkers?.keys() ?? []) {
-      if (this.#onPage.has(name)) throw new TypeError(`${name} is both a page tool and a worker's tool`);
+    this.#parent?.checkNames();
+    const shadowed = this.#candidates().find((tool) => this.find(tool.name) !== tool);
+    if (!shadowed) return;
+    const { name, source } = this.find(shadowed.name)!;
+    const isBoth = source.isOnPage !== shadowed.source.isOnPage;
+    throw new TypeError(
+      isBoth ? `${name} is both a page tool and a worker's tool` : `There are two tools named ${name}`,
+    );
+  }
+
+  /** A list of names limits what a model may call. The application's own tools stay in reach. */
+  #candidates(): PlacedTool[] {
+    const inherited = this.#parent?.all().filter((tool) => tool.appOnly || (this.#visible?.has(tool.name) ?? true));
+    const own = [...this.#sources].flatMap((source) => [...(source.tools?.values() ?? [])]);
+    return [...(inherited ?? []), ...own];
+  }
+
+  /** Of two tools with one name, the one that was known first keeps it: a page tool, or else the earlier script's. */
+  #index(): Map<string, PlacedTool> {
+    if (this.#byName) return this.#byName;
+    this.#byName = new Map();
+    for (const tool of this.#candidates()) {
+      const holder = this.#byName.get(tool.name);
+      if (!holder || (tool.source.isOnPage && !holder.source.isOnPage)) this.#byName.set(tool.name, tool);
     }
+    return this.#byName;
   }
 }

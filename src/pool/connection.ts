@@ -62,8 +62,14 @@ export class Connection {
     if (this.#flags) Object.values(this.#flags).forEach(URL.revokeObjectURL);
   }
 
-  reply(id: number, number: number, answer: Returned | Failed): void {
-    void this.#api.reply(id, number, answer);
+  async reply(id: number, number: number, answer: Returned | Failed): Promise<void> {
+    try {
+      checkDepth(answer);
+      await this.#api.reply(id, number, answer);
+    } catch (thrown) {
+      // A page tool's value could not be cloned.
+      void this.#api.reply(id, number, failure({ code: 'tool_error', ...describeThrown(thrown) }));
+    }
   }
 
   #flush(): void {

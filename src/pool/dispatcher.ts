@@ -1,121 +1,110 @@
-import { coalesced, withResolvers, type Resolvers } from '../shared/async.js';
-import type { CancelScope } from '../shared/cancel-scope.js';
+import { coalesced } from '../shared/async.js';
 import type { ToolError } from '../shared/errors.js';
 import type { WorkerEvent } from '../shared/events.js';
-import type { ToolSpec } from '../shared/protocol.js';
 import type { Tools } from '../shared/tool.js';
-import { Catalog } from './catalog.js';
 import { Clock } from './clock.js';
-import { Fleet } from './fleet.js';
 import type { HostOptions } from './host.js';
 import { Lane } from './lane.js';
-import { PageHost } from './page.js';
-import { Queue } from './queue.js';
-import { Station } from './station.js';
-import { Ticket } from './ticket.js';
+import type { Source } from './line.js';
+import { PageTools } from './page-tools.js';
+import type { Room } from './queue.js';
+import { Script } from './script.js';
+import type { WorkerPhase } from './worker.js';
+
+/** Parents that wait for a nested call do not count toward `maxWorkers`, so this keeps their workers bounded. */
+const MAX_WAITING_WORKERS = 16;
 
 export interface DispatcherOptions {
-  worker?: () => Worker;
-  pageTools: Tools;
   maxWorkers: number;
   startTimeoutMs: number;
   emit(event: WorkerEvent): void;
 }
 
-/** The way into this layer: gives each call a ticket in the right line, and moves the lines when anything changes. */
+/** Of two scripts, the one whose next call is nested deeper, or else came first, has the first pick of free room. */
+function byUrgency(a: Script, b: Script): number {
+  const [first, second] = [a, b].map((script) => script.line.waiting().next().value);
+  if (!first || !second) return Number(!first) - Number(!second);
+  return second.depth - first.depth || first.number - second.number;
+}
+
+/** Owns every script and lane of a pool, and moves their lines when anything changes. */
 export class Dispatcher {
   readonly clock = new Clock();
-  readonly catalog: Catalog;
-  readonly fleet: Fleet;
+  /** In a microtask, so that a batch can cancel all its calls before a freed worker takes one of them. */
+  readonly wake = coalesced(() => this.#dispatch());
+  readonly #options: DispatcherOptions;
   readonly #hostOptions: HostOptions;
-  /** For page tools without a lane. */
-  readonly #page: PageHost;
-  readonly #queue: Queue;
-  readonly #lanes = new Map<string, Lane>();
-  // In a microtask, so that a batch can cancel all its calls before a freed worker takes one of them.
-  readonly #wake = coalesced(() => this.#dispatch());
-  #loading?: Resolvers<Error | undefined>;
-  #isDisposed = false;
+  readonly #lanes = new Set<Lane>();
+  #scripts: Script[] = [];
+  #lastWorker = 0;
 
-  constructor({ worker, pageTools, maxWorkers, startTimeoutMs, emit }: DispatcherOptions) {
-    this.#hostOptions = { clock: this.clock, startTimeoutMs, onChange: this.#wake };
-    this.catalog = new Catalog(pageTools, worker !== undefined);
-    this.fleet = new Fleet({
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
+    this.#hostOptions = { clock: this.clock, startTimeoutMs: options.startTimeoutMs, onChange: this.wake };
+  }
+
+  addScript(make: () => Worker, onToolsChanged: () => void): Source {
+    const script: Script = new Script({
+      ...this.#options,
       ...this.#hostOptions,
-      make: worker!,
-      maxWorkers,
-      emit,
-      onTools: (tools) => {
-        this.catalog.update(tools);
-        this.#endLoading(undefined);
-      },
-      onUnavailable: (error) => this.#failWaiting(error),
+      make,
+      nextId: () => ++this.#lastWorker,
+      onToolsChanged,
+      onUnavailable: (error) => this.#failWaiting(script, error),
     });
-    this.#page = this.#makePageHost();
-    this.#queue = new Queue(this.catalog, this.fleet, this.#page, maxWorkers);
+    this.#scripts.push(script);
+    return script;
   }
 
-  /** Completes the catalog, which takes a worker. Gives the error if none starts. */
-  async load(): Promise<Error | undefined> {
-    if (this.catalog.isComplete) return undefined;
-    this.#loading ??= withResolvers();
-    this.#wake();
-    return this.#loading.promise;
+  addPageTools(tools: Tools): Source {
+    return new PageTools(tools, this.#hostOptions);
   }
 
-  /** Takes a call's place in line. The caller must `leave` it. */
-  join(tool: ToolSpec, scope: CancelScope, { mayPass = false } = {}): Ticket {
-    const line = tool.lane ? this.laneOf(tool) : this.#queue;
-    return new Ticket({ tool, mayPass, scope, line, onChange: this.#wake });
+  removeSource(source: Source): void {
+    this.#scripts = this.#scripts.filter((script) => script !== source);
+    for (const lane of this.#lanes) lane.forget(source);
+    source.dispose();
+    this.wake();
   }
 
-  laneOf({ lane: name = '' }: ToolSpec): Lane {
-    if (!this.#lanes.has(name)) {
-      const options = { ...this.#hostOptions, catalog: this.catalog, lane: name };
-      const inWorker = new Station({ ...options, pin: (tool) => this.fleet.pin(tool) });
-      const onPage = new Station({ ...options, pin: () => this.#makePageHost() });
-      this.#lanes.set(name, new Lane(this.catalog, inWorker, onPage));
-    }
-    return this.#lanes.get(name)!;
+  addLane(name: string): Lane {
+    const lane = new Lane(name, this.#hostOptions);
+    this.#lanes.add(lane);
+    return lane;
   }
 
-  /** Resets the lane that this tool is on. */
-  reset(tool: ToolSpec): Promise<void> {
-    this.#wake();
-    return this.laneOf(tool).reset();
+  removeLane(lane: Lane): void {
+    this.#lanes.delete(lane);
+    lane.dispose();
   }
 
-  dispose(): void {
-    this.#isDisposed = true;
-    this.fleet.dispose();
-    this.#page.dispose();
-    for (const lane of this.#lanes.values()) lane.dispose();
-    this.#lanes.clear();
-    this.clock.dispose();
-  }
-
-  #makePageHost(): PageHost {
-    return new PageHost(this.catalog.pageTools, this.#hostOptions);
+  countWorkers(): Record<WorkerPhase, number> {
+    const counts = { starting: 0, idle: 0, busy: 0, stopping: 0 };
+    for (const { fleet } of this.#scripts) for (const phase of fleet.phases()) counts[phase]++;
+    return counts;
   }
 
   #dispatch(): void {
-    if (this.#isDisposed) return;
-    let wanted = 0;
-    for (const lane of this.#lanes.values()) wanted += lane.dispatch();
-    wanted += this.#queue.dispatch();
-    this.fleet.adjust(this.#loading ? 1 : wanted);
-  }
-
-  #endLoading(error: Error | undefined): void {
-    this.#loading?.resolve(error);
-    this.#loading = undefined;
-  }
-
-  #failWaiting(error: Error): void {
-    this.#endLoading(error);
-    const failed: ToolError = { code: 'worker_start_failed', message: error.message };
-    for (const claim of [this.#queue, ...this.#lanes.values()].flatMap((line) => line.strand())) {
-      if (!this.catalog.isOnPage(claim.tool)) claim.refuse(failed);
+    const forLanes: Source[] = [];
+    for (const lane of this.#lanes) forLanes.push(...lane.dispatch());
+    for (const script of this.#scripts.sort(byUrgency)) {
+      script.dispatch(this.#room(), forLanes.filter((source) => source === script).length);
     }
+  }
+
+  #room(): Room {
+    let free = this.#options.maxWorkers;
+    let waiting = 0;
+    for (const { fleet } of this.#scripts) {
+      free -= fleet.inUse().length;
+      waiting += fleet.countWaiting();
+    }
+    return { free, isCrowded: waiting >= MAX_WAITING_WORKERS };
+  }
+
+  #failWaiting(script: Script, error: Error): void {
+    const failed: ToolError = { code: 'worker_start_failed', message: error.message };
+    const stranded = [...script.line.waiting(), ...[...this.#lanes].flatMap((lane) => lane.strand(script))];
+    for (const claim of stranded) claim.refuse(failed);
   }
 }

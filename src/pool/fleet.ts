@@ -12,6 +12,8 @@ const MAX_BACKOFF_MS = 1_000;
 
 export interface FleetOptions extends HostOptions {
   make(): Worker;
+  /** Ids are unique in the pool, whatever the script. */
+  nextId(): number;
   maxWorkers: number;
   emit(event: WorkerEvent): void;
   onTools(tools: Map<string, ToolSpec>): void;
@@ -21,7 +23,7 @@ export interface FleetOptions extends HostOptions {
 
 type Chore = 'backoff' | 'spare' | 'retire';
 
-const isInUse = (worker: PoolWorker): boolean => worker.phase === 'busy' && worker.holders > 0;
+const isInUse = (worker: PoolWorker): boolean => worker.phase === 'busy' && worker.holders > worker.waiters;
 /** Still running something that no call is waiting for: a job that was told to stop, or a cancelled call's `setup`. */
 const isAbandoned = (worker: PoolWorker): boolean =>
   worker.phase === 'stopping' || (worker.phase === 'busy' && worker.holders === 0);
@@ -33,7 +35,7 @@ export class Fleet {
   #general: PoolWorker[] = [];
   readonly #scheduled = new Set<Chore>();
   readonly #options: FleetOptions;
-  #started = 0;
+  #phase: 'unused' | 'running' | 'disposed' = 'unused';
   /** Failed starts in a row. */
   #failures = 0;
 
@@ -44,6 +46,11 @@ export class Fleet {
   /** The workers that count toward `maxWorkers`. */
   inUse(): PoolWorker[] {
     return this.#general.filter(isInUse);
+  }
+
+  /** How many workers are held only by parents that wait for a nested call. */
+  countWaiting(): number {
+    return this.#general.filter((worker) => worker.waiters > 0 && worker.waiters === worker.holders).length;
   }
 
   /** A worker that no call holds: one where the tool is set up, or else the oldest, so that the others can retire. */
@@ -79,13 +86,12 @@ export class Fleet {
     }
   }
 
-  count(): Record<WorkerPhase, number> {
-    const counts = { starting: 0, idle: 0, busy: 0, stopping: 0 };
-    for (const worker of this.#all) counts[worker.phase as WorkerPhase]++;
-    return counts;
+  phases(): WorkerPhase[] {
+    return Array.from(this.#all, (worker) => worker.phase as WorkerPhase);
   }
 
   dispose(): void {
+    this.#phase = 'disposed';
     for (const worker of this.#all) worker.dispose();
   }
 
@@ -100,8 +106,10 @@ export class Fleet {
 
   /** The spare is one more than the workers at work. While none is, the next call needs one as well. */
   #lacksSpare(): boolean {
-    const isAnyAtWork = this.inUse().length > 0 || this.#all.size > this.#general.length;
-    return this.#started > 0 && this.#in('starting', 'idle').length < (isAnyAtWork ? 1 : 2);
+    const isAnyAtWork =
+      this.#general.some((worker) => worker.holders > 0 && worker.phase === 'busy') ||
+      this.#all.size > this.#general.length;
+    return this.#phase === 'running' && this.#in('starting', 'idle').length < (isAnyAtWork ? 1 : 2);
   }
 
   /** After a failure, one try at a time. */
@@ -110,7 +118,8 @@ export class Fleet {
   }
 
   #start(): void {
-    const worker = new PoolWorker(++this.#started, {
+    this.#phase = 'running';
+    const worker = new PoolWorker(this.#options.nextId(), {
       ...this.#options,
       onReady: (tools) => {
         this.#failures = 0;

@@ -22,6 +22,8 @@ export abstract class Host implements Controls {
   lane?: string;
   /** How many calls hold it. */
   holders = 0;
+  /** How many of those wait for a nested call. */
+  waiters = 0;
   /** The tool of the last call that held it. */
   lastTool?: ToolSpec;
   /** Why it ended, once it has. */

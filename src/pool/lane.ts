@@ -1,22 +1,24 @@
-import type { ToolSpec } from '../shared/protocol.js';
-import type { Catalog } from './catalog.js';
-import type { Host } from './host.js';
-import { OUTDATED, type Claim, type Line } from './line.js';
-import type { Station } from './station.js';
+import type { Host, HostOptions } from './host.js';
+import { OUTDATED, type Claim, type Line, type PlacedTool, type Source } from './line.js';
+import { Station } from './station.js';
 
 /** Runs its calls one at a time, in order, on a worker of its own. What happens to that worker is in `station.ts`. */
 export class Lane implements Line {
-  readonly #catalog: Catalog;
-  readonly #inWorker: Station;
-  readonly #onPage: Station;
+  readonly #name: string;
+  readonly #options: HostOptions;
+  /** One for each source of its tools, which nearly always all have the same. */
+  readonly #stations = new Map<Source, Station>();
   /** In call order, across batches. */
   readonly #places = new Map<Claim, 'joined' | 'waiting' | 'aside' | 'holding'>();
   #holder?: { claim: Claim; host: Host };
 
-  constructor(catalog: Catalog, inWorker: Station, onPage: Station) {
-    this.#catalog = catalog;
-    this.#inWorker = inWorker;
-    this.#onPage = onPage;
+  constructor(name: string, options: HostOptions) {
+    this.#name = name;
+    this.#options = options;
+  }
+
+  get holder(): Claim | undefined {
+    return this.#holder?.claim;
   }
 
   join(claim: Claim): void {
@@ -38,50 +40,56 @@ export class Lane implements Line {
     this.#places.delete(claim);
   }
 
-  dispatch(): number {
-    for (const station of this.#stations) station.tidy();
-    if (this.#grantNext() === 'needs_worker') return 1;
-    return this.#stations.filter((station) => station.prepare()).length;
+  /** Grants the next call its host, if it can. Gives the sources of which the lane needs one more worker. */
+  dispatch(): Source[] {
+    for (const station of this.#stations.values()) station.tidy();
+    const needed = this.#grantNext();
+    return needed ? [needed] : [...this.#stations].flatMap(([source, station]) => (station.prepare() ? source : []));
   }
 
-  strand(): Claim[] {
-    this.#inWorker.giveUp();
-    if (this.#inWorker.hasHost) return [];
-    return [...this.#places].flatMap(([claim, place]) => (place === 'waiting' ? claim : []));
+  /** No worker of this source can start. Gives the claims that would wait for one for ever. */
+  strand(source: Source): Claim[] {
+    const station = this.#stations.get(source);
+    station?.giveUp();
+    if (station?.hasHost) return [];
+    return [...this.#places].flatMap(([claim, at]) => (at === 'waiting' && claim.tool.source === source ? claim : []));
   }
 
-  isSetUp(tool: ToolSpec): boolean {
-    return this.#stationOf(tool).isSetUp(tool);
+  isSetUp(tool: PlacedTool): boolean {
+    return !!this.#stations.get(tool.source)?.isSetUp(tool);
   }
 
   async reset(): Promise<void> {
+    this.#options.onChange();
     this.#holder?.claim.interrupt();
-    await Promise.all(this.#stations.map((station) => station.reset()));
+    await Promise.all(Array.from(this.#stations.values(), (station) => station.reset()));
   }
 
-  /** The fleet ends the workers. */
+  forget(source: Source): void {
+    this.#stations.get(source)?.dispose();
+    this.#stations.delete(source);
+  }
+
   dispose(): void {
-    this.#onPage.dispose();
+    for (const source of this.#stations.keys()) this.forget(source);
   }
 
-  get #stations(): Station[] {
-    return [this.#inWorker, this.#onPage];
+  #stationOf(source: Source): Station {
+    if (!this.#stations.has(source)) this.#stations.set(source, new Station(this.#name, source, this.#options));
+    return this.#stations.get(source)!;
   }
 
-  #stationOf(tool: ToolSpec): Station {
-    return this.#catalog.isOnPage(tool) ? this.#onPage : this.#inWorker;
-  }
-
-  #grantNext(): 'needs_worker' | undefined {
+  /** Gives the source of which the next call lacks a worker, if that is what it waits for. */
+  #grantNext(): Source | undefined {
     const claim = this.#holder ? undefined : this.#next();
     if (!claim) return;
     const { tool } = claim;
-    if (!this.#catalog.isCurrent(tool)) return void claim.refuse(OUTDATED);
-    if (this.#stations.some((station) => station.isBusyFor(tool))) return;
+    if (!tool.source.isCurrent(tool)) return void claim.refuse(OUTDATED);
+    const station = this.#stationOf(tool.source);
+    if ([...this.#stations.values()].some((each) => each.isBusyFor(tool))) return;
 
-    const station = this.#stationOf(tool);
     const host = station.hostFor(tool);
-    if (!host) return 'needs_worker';
+    if (!host) return tool.source;
     host.hold(tool);
     this.#holder = { claim, host };
     this.#places.set(claim, 'holding');

@@ -8,6 +8,28 @@ export const OUTDATED: ToolError = {
   message: 'The tool was updated while the call waited. Call it again.',
 };
 
+/** Tools that were given together, and run in one kind of place: a worker's script, or a set of page tools. */
+export interface Source {
+  readonly isOnPage: boolean;
+  /** Absent until a worker has said what it serves. */
+  readonly tools: ReadonlyMap<string, PlacedTool> | undefined;
+  /** For its tools without a lane. */
+  readonly line: Line;
+  /** Finds out its tools, which may take a worker. Gives the error if none starts. */
+  load(): Promise<Error | undefined>;
+  /** False once the source is removed, or a deployment has changed the tool's rules. */
+  isCurrent(tool: ToolSpec): boolean;
+  /** Gives a lane a host for good, if one is free. */
+  pin(tool: ToolSpec): Host | undefined;
+  dispose(): void;
+}
+
+export interface PlacedTool extends ToolSpec {
+  source: Source;
+  /** Set once one of its calls has made a nested call. */
+  isParent?: boolean;
+}
+
 /** Where a call may run. In a lane, the host is its station's. */
 export interface Grant {
   host: Host;
@@ -16,17 +38,25 @@ export interface Grant {
 
 /** A call, as the line that it waits in sees it. */
 export interface Claim {
-  readonly tool: ToolSpec;
+  readonly tool: PlacedTool;
+  /** Rises with each call. */
+  readonly number: number;
+  /** How many calls it is nested in. */
+  readonly depth: number;
   /** Whether it may pass a call that has stepped aside. The application's own calls may, since a hook may need them. */
   readonly mayPass: boolean;
+  /** Whether its parent can get no further until this call starts, since no sibling holds a host. */
+  readonly blocksParent: boolean;
   grant(grant: Grant): void;
+  refuse(error: ToolError): void;
   /** Its lane is reset while it holds the host. */
   interrupt(): void;
-  refuse(error: ToolError): void;
 }
 
-/** Where calls wait for a host: the queue, or a lane. */
+/** Where calls wait for a host: a source's own line, or a lane. */
 export interface Line {
+  /** Who has it, in a line that serves one call at a time. */
+  readonly holder?: Claim;
   /** Takes a place. */
   join(claim: Claim): void;
   /** Asks for a host, in place of any that it holds. It is granted one when its turn comes. */
@@ -34,8 +64,4 @@ export interface Line {
   /** Gives the host back, or stops asking for one, and keeps the place. */
   stepAside(claim: Claim): void;
   leave(claim: Claim): void;
-  /** Grants what can be granted, and says how many more workers the line could use. */
-  dispatch(): number;
-  /** No worker can start. Gives the claims that would wait for one for ever. */
-  strand(): Claim[];
 }

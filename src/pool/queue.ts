@@ -1,9 +1,15 @@
 import type { ToolSpec } from '../shared/protocol.js';
-import type { Catalog } from './catalog.js';
 import type { Fleet } from './fleet.js';
 import { OUTDATED, type Claim, type Line } from './line.js';
-import type { PageHost } from './page.js';
 import type { PoolWorker } from './worker.js';
+
+/** What the queues of all scripts share. */
+export interface Room {
+  /** How many more workers may run calls. */
+  free: number;
+  /** So many workers are held by waiting parents that another parent starts only if one of them is stuck on it. */
+  isCrowded: boolean;
+}
 
 const hasRoom = (worker: PoolWorker, tool: ToolSpec): boolean =>
   worker.lastTool?.name === tool.name && worker.holders < tool.concurrency && worker.serves(tool);
@@ -21,28 +27,24 @@ function workersFor(claims: Iterable<Claim>, limit: number): number {
   return workers;
 }
 
-/** The line for tools without a lane: first come, first served, on at most `maxWorkers` workers. */
+/**
+ * The line for a script's tools without a lane: first come, first served. Nested calls go first, the deepest first,
+ * so that few parents hold a worker while they wait.
+ */
 export class Queue implements Line {
-  readonly #catalog: Catalog;
   readonly #fleet: Fleet;
-  readonly #page: PageHost;
-  readonly #maxWorkers: number;
-  readonly #waiting = new Set<Claim>();
+  readonly #byDepth: Set<Claim>[] = [];
   readonly #held = new Map<Claim, PoolWorker>();
 
-  constructor(catalog: Catalog, fleet: Fleet, page: PageHost, maxWorkers: number) {
-    this.#catalog = catalog;
+  constructor(fleet: Fleet) {
     this.#fleet = fleet;
-    this.#page = page;
-    this.#maxWorkers = maxWorkers;
   }
 
   /** Only asking counts here, so a call that waits for a hook keeps nobody waiting. */
   join(): void {}
 
   request(claim: Claim): void {
-    if (this.#catalog.isOnPage(claim.tool)) claim.grant({ host: this.#page });
-    else this.#waiting.add(claim);
+    (this.#byDepth[claim.depth] ??= new Set()).add(claim);
   }
 
   stepAside(claim: Claim): void {
@@ -50,35 +52,41 @@ export class Queue implements Line {
   }
 
   leave(claim: Claim): void {
-    this.#waiting.delete(claim);
+    this.#byDepth[claim.depth]?.delete(claim);
     this.#held.get(claim)?.release();
     this.#held.delete(claim);
   }
 
-  dispatch(): number {
-    if (this.#waiting.size === 0) return 0;
+  /** In the order in which they are served. */
+  *waiting(isCrowded = false): Generator<Claim, undefined> {
+    for (let depth = this.#byDepth.length - 1; depth >= 0; depth--) {
+      for (const claim of this.#byDepth[depth] ?? []) {
+        if (!isCrowded || !claim.tool.isParent || claim.blocksParent) yield claim;
+      }
+    }
+  }
+
+  /** Grants what can be granted, and says how many more workers the queue could use. */
+  dispatch({ free, isCrowded }: Room): number {
     const inUse = this.#fleet.inUse();
-    for (const claim of this.#waiting) {
+    for (const claim of this.waiting(isCrowded)) {
       const { tool } = claim;
-      if (!this.#catalog.isCurrent(tool)) {
+      if (!tool.source.isCurrent(tool)) {
         claim.refuse(OUTDATED);
         continue;
       }
       let worker = inUse.find((candidate) => hasRoom(candidate, tool));
       if (!worker) {
-        worker = inUse.length < this.#maxWorkers ? this.#fleet.findFree(tool) : undefined;
-        if (!worker) break;
+        worker = free > 0 ? this.#fleet.findFree(tool) : undefined;
+        if (!worker) return workersFor(this.waiting(isCrowded), free);
         inUse.push(worker);
+        free--;
       }
-      this.#waiting.delete(claim);
+      this.#byDepth[claim.depth]!.delete(claim);
       this.#held.set(claim, worker);
       worker.hold(tool);
       claim.grant({ host: worker });
     }
-    return workersFor(this.#waiting, this.#maxWorkers - inUse.length);
-  }
-
-  strand(): Claim[] {
-    return [...this.#waiting];
+    return 0;
   }
 }

@@ -1,6 +1,5 @@
 import { withResolvers, type Resolvers } from '../shared/async.js';
 import type { ToolSpec } from '../shared/protocol.js';
-import type { Catalog } from './catalog.js';
 import type { Host, HostOptions } from './host.js';
 import type { Setup, SetupOptions } from './setup.js';
 import type { Client } from './task.js';
@@ -11,11 +10,10 @@ import type { Client } from './task.js';
  */
 const RETRY_MS = { killed: [200, 2_200, 4_000], other: [200] };
 
-export interface StationOptions extends HostOptions {
-  catalog: Catalog;
-  lane: string;
-  /** Takes a host for good, if one is free. */
+/** What a station needs of the source of its tools. */
+interface Supply {
   pin(tool: ToolSpec): Host | undefined;
+  isCurrent(tool: ToolSpec): boolean;
 }
 
 /** A `setup` that the lane has needed, and so runs again on each new host. */
@@ -27,7 +25,9 @@ interface Need {
 
 /** The life of a lane's state: the host that holds it, the standby, and what outlasts them both. */
 export class Station {
-  readonly #options: StationOptions;
+  readonly #lane: string;
+  readonly #source: Supply;
+  readonly #options: HostOptions;
   readonly #needs = new Map<string | undefined, Need>();
   /** What the ready-made tools have committed, by `setup`. */
   #kept = new Map<string | undefined, Map<string, unknown>>();
@@ -44,7 +44,9 @@ export class Station {
   #isWaitingToRetry = false;
   #dropping?: Resolvers<void>;
 
-  constructor(options: StationOptions) {
+  constructor(lane: string, source: Supply, options: HostOptions) {
+    this.#lane = lane;
+    this.#source = source;
     this.#options = options;
   }
 
@@ -109,7 +111,7 @@ export class Station {
       this.#dropping.resolve();
       this.#dropping = undefined;
     }
-    for (const [key, { tool }] of this.#needs) if (!this.#options.catalog.isCurrent(tool)) this.#needs.delete(key);
+    for (const [key, { tool }] of this.#needs) if (!this.#source.isCurrent(tool)) this.#needs.delete(key);
   }
 
   /** Sets up what no call is waiting for yet. Says whether that takes a worker which is not there. */
@@ -138,7 +140,10 @@ export class Station {
   }
 
   dispose(): void {
+    this.#needs.clear();
     this.#host?.dispose();
+    this.#standby?.dispose();
+    this.#dropping?.resolve();
   }
 
   /** No worker can start, so nothing more is tried until a call asks. */
@@ -148,8 +153,8 @@ export class Station {
   }
 
   #pin(tool: ToolSpec): Host | undefined {
-    const host = this.#options.pin(tool);
-    if (host) host.lane = this.#options.lane;
+    const host = this.#source.pin(tool);
+    if (host) host.lane = this.#lane;
     return host;
   }
 

@@ -3,6 +3,7 @@ import type { ToolError } from '../shared/errors.js';
 import { applyChanges, type Changes } from '../shared/memory.js';
 import {
   failure,
+  type CallQuestion,
   type Failed,
   type Job,
   type Outcome,
@@ -13,6 +14,7 @@ import {
 } from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
 import type { Clock } from './clock.js';
+import { Countdown } from './countdown.js';
 
 /** Only a stalled database takes this long. */
 const COMMIT_TIMEOUT_MS = 60_000;
@@ -26,6 +28,7 @@ export interface Client {
   /** In a lane: where to keep what the job commits. */
   kept?: Map<string, unknown>;
   onRepair?(repaired: Repaired): void;
+  onCall?(question: CallQuestion): Promise<Returned | Failed>;
   onProgress?(value: unknown): void;
   /** The tool threw after it was told to stop, or after its outcome was given. */
   onLateFailure?(failed: Failed): void;
@@ -40,7 +43,7 @@ export interface Controls {
 }
 
 type State =
-  | { phase: 'running'; due: number; disarm(): void }
+  | { phase: 'running'; disarm(): void }
   | { phase: 'stopping'; reason: StopReason; disarm(): void }
   | { phase: 'committing'; changes: Changes; disarm(): void }
   | { phase: 'ended' };
@@ -55,6 +58,7 @@ function timeoutOf({ kind, timeoutMs }: Job): ToolError {
 export class Task {
   readonly job: Job;
   readonly client: Client;
+  readonly countdown: Countdown;
   /** Whether the page has agreed not to stop it. */
   hasCommitted = false;
   readonly #controls: Controls;
@@ -69,8 +73,8 @@ export class Task {
     this.client = client;
     this.#controls = controls;
     this.#clock = clock;
-    const disarm = clock.after(job.timeoutMs, () => this.stop('timeout'));
-    this.#state = { phase: 'running', due: clock.now() + job.timeoutMs, disarm };
+    this.countdown = new Countdown(clock, job.timeoutMs, () => this.stop('timeout'));
+    this.#state = { phase: 'running', disarm: () => this.countdown.stop() };
   }
 
   /** The tool's own outcome, or the timeout, cancel or lost worker that came first. */
@@ -90,7 +94,7 @@ export class Task {
   /** Why the tool should not be running, even if the clock has not rung yet. */
   get mustStop(): StopReason | undefined {
     const state = this.#state;
-    if (state.phase === 'running') return this.#clock.now() > state.due ? 'timeout' : undefined;
+    if (state.phase === 'running') return this.countdown.isOverdue ? 'timeout' : undefined;
     if (state.phase === 'committing') return undefined;
     return state.phase === 'stopping' ? state.reason : 'cancelled';
   }
@@ -107,17 +111,15 @@ export class Task {
     this.#signal('cancelled', Math.min(this.client.graceMs, ms));
   }
 
-  answer(number: number, { changes }: Question): void {
-    if (this.#state.phase !== 'running') return;
-    this.#state.disarm();
-    // On a timer of its own, which outlasts a disposed pool's clock.
-    const timer = setTimeout(() => {
-      this.#settle(failure(timeoutOf(this.job)));
-      this.#controls.kill(this);
-    }, COMMIT_TIMEOUT_MS);
-    this.#state = { phase: 'committing', changes, disarm: () => clearTimeout(timer) };
-    this.hasCommitted = true;
-    this.#controls.reply(this, number, { status: 'returned', value: undefined });
+  /** A job that was stopped gets no answer: the signal ends its wait. */
+  answer(number: number, question: Question): void {
+    if (this.phase !== 'running') return;
+    const reply = (answer: Returned | Failed): void => {
+      if (this.phase === 'running' || this.phase === 'committing') this.#controls.reply(this, number, answer);
+    };
+    if (question.kind === 'call') return void this.client.onCall?.(question).then(reply);
+    this.#commit(question.changes);
+    reply({ status: 'returned', value: undefined });
   }
 
   /** The tool has ended. */
@@ -139,6 +141,17 @@ export class Task {
   lose(error: ToolError): void {
     this.#settle(failure(this.phase === 'stopping' ? CANCELLED : error));
     this.#end();
+  }
+
+  #commit(changes: Changes): void {
+    this.countdown.stop();
+    // On a timer of its own, which outlasts a disposed pool's clock.
+    const timer = setTimeout(() => {
+      this.#settle(failure(timeoutOf(this.job)));
+      this.#controls.kill(this);
+    }, COMMIT_TIMEOUT_MS);
+    this.#state = { phase: 'committing', changes, disarm: () => clearTimeout(timer) };
+    this.hasCommitted = true;
   }
 
   #signal(reason: StopReason, graceMs: number): void {

@@ -2,8 +2,9 @@ import { withResolvers, type Resolvers } from '../shared/async.js';
 import type { CancelScope } from '../shared/cancel-scope.js';
 import type { ToolError } from '../shared/errors.js';
 import { failure } from '../shared/protocol.js';
-import type { Failed, Request, Returned, Returns, ToolSpec } from '../shared/protocol.js';
-import type { Claim, Grant, Line } from './line.js';
+import type { Failed, Request, Returned, Returns } from '../shared/protocol.js';
+import type { Claim, Grant, Line, PlacedTool } from './line.js';
+import { Nesting } from './nesting.js';
 import type { Client, Task } from './task.js';
 
 export interface TicketClient extends Client {
@@ -14,7 +15,9 @@ export interface TicketClient extends Client {
 }
 
 export interface TicketOptions {
-  tool: ToolSpec;
+  tool: PlacedTool;
+  /** The ticket of the call that made this one. */
+  parent?: Ticket;
   mayPass: boolean;
   scope: CancelScope;
   line: Line;
@@ -22,9 +25,13 @@ export interface TicketOptions {
   onChange(): void;
 }
 
+let lastNumber = 0;
+
 /** One call's place in line, and the way to run its jobs. It holds a host from its turn until it steps aside or leaves. */
 export class Ticket implements Claim {
-  readonly tool: ToolSpec;
+  readonly tool: PlacedTool;
+  readonly number = ++lastNumber;
+  readonly nesting: Nesting;
   readonly mayPass: boolean;
   /** Its lane lost its state since the last answer. */
   isAfterReset = false;
@@ -41,7 +48,17 @@ export class Ticket implements Claim {
     this.tool = options.tool;
     this.mayPass = options.mayPass;
     this.#options = options;
+    this.nesting = new Nesting(this, options.line, options.parent?.nesting, options.onChange);
+    if (options.parent) options.parent.tool.isParent = true;
     options.line.join(this);
+  }
+
+  get depth(): number {
+    return this.nesting.depth;
+  }
+
+  get blocksParent(): boolean {
+    return this.nesting.blocksParent;
   }
 
   /** Waits until the calls ahead have made room. */
@@ -50,6 +67,7 @@ export class Ticket implements Claim {
     if (!this.#access || this.#isStale) {
       this.#access = withResolvers();
       this.#isStale = false;
+      this.nesting.setHost(undefined);
       line.request(this);
       onChange();
     }
@@ -104,16 +122,19 @@ export class Ticket implements Claim {
   /** Lets go of the host while hooks decide, and keeps the place in line. */
   stepAside(): void {
     this.#access = undefined;
+    this.nesting.setHost(undefined);
     this.#options.line.stepAside(this);
     this.#options.onChange();
   }
 
   leave(): void {
+    this.nesting.leave();
     this.#options.line.leave(this);
     this.#options.onChange();
   }
 
   grant(grant: Grant): void {
+    this.nesting.setHost(grant.host);
     this.#access!.resolve(grant);
   }
 

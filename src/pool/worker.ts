@@ -1,7 +1,6 @@
 import { describeThrown, type Thrown, type ToolError } from '../shared/errors.js';
 import type { EndReason, WorkerEvent, WorkerNews } from '../shared/events.js';
 import type { Failed, Notice, Outcome, Returned, StopReason, ToolSpec } from '../shared/protocol.js';
-import { byName, hasSameRules } from './catalog.js';
 import { Connection, flagStop } from './connection.js';
 import { Host, type HostOptions } from './host.js';
 import type { Task } from './task.js';
@@ -25,6 +24,13 @@ const CRASHED: ToolError = {
   message: 'The worker that ran the call crashed or closed itself.',
 };
 const LOST: ToolError = { code: 'worker_lost', message: 'The call shared a worker with one that had to be killed.' };
+
+/** What a call was admitted and placed by. Other fields may differ between workers, as a dated description does. */
+const RULES = ['needsApproval', 'appOnly', 'readOnly', 'lane', 'concurrency', 'setupKey'] as const;
+
+/** Whether a call that was admitted for one version of a tool may run on the other. */
+export const hasSameRules = (tool: ToolSpec, other: ToolSpec | undefined): boolean =>
+  tool === other || RULES.every((rule) => tool[rule] === other?.[rule]);
 
 /** One worker's life: starting → idle ⇄ busy ⇄ stopping → ended. The middle three follow from its calls and jobs. */
 export class PoolWorker extends Host {
@@ -79,7 +85,7 @@ export class PoolWorker extends Host {
   }
 
   reply({ job }: Task, number: number, answer: Returned | Failed): void {
-    this.#connection?.reply(job.id, number, answer);
+    void this.#connection?.reply(job.id, number, answer);
   }
 
   reportStray({ error }: { error: Thrown }): void {
@@ -146,7 +152,7 @@ export class PoolWorker extends Host {
     if (!notice?.toolpool || this.#state.phase === 'ended') return;
     switch (notice.toolpool) {
       case 'ready':
-        return this.#serve(byName(notice.tools));
+        return this.#serve(new Map(notice.tools.map((tool) => [tool.name, tool])));
       case 'must_stop': {
         const reason = this.tasks.get(notice.id)?.mustStop;
         if (reason) flagStop(notice.flags, reason);

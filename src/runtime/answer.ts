@@ -1,8 +1,8 @@
-import { checkDepth } from '../shared/clone.js';
+import { checkDepth, seal } from '../shared/clone.js';
 import type { ErrorCode } from '../shared/errors.js';
 import { isText } from '../shared/options.js';
-import { BRAND, NO_OUTPUT, type ToolImage, type ToolOutput } from '../shared/output.js';
-import type { Answer } from '../shared/protocol.js';
+import { BRAND, NO_OUTPUT, output, type ToolImage, type ToolOutput } from '../shared/output.js';
+import type { Answer, Returns } from '../shared/protocol.js';
 import { cut, toJson } from '../shared/text.js';
 
 /** As a JSON list, more bytes than this would take seconds to write and to read. */
@@ -53,16 +53,26 @@ const listFiles = (files: File[]): string =>
 export async function toAnswer(value: unknown, limit: number): Promise<Answer> {
   const found = new Map<object, File>();
   const isOutput = BRAND in Object(value);
-  const output: ToolOutput = isOutput
+  const parts: ToolOutput = isOutput
     ? (value as ToolOutput)
     : { text: typeof value === 'string' ? value : writeJson(value, found) };
-  const data = output.data === undefined ? undefined : writeJson(output.data, found);
-  const files = [...new Set([...(output.files ?? []), ...found.values()])];
+  const data = parts.data === undefined ? undefined : writeJson(parts.data, found);
+  const files = [...new Set([...(parts.files ?? []), ...found.values()])];
 
-  const content = [output.text ?? data, files.length > 0 && listFiles(files)].filter(isText).join('\n');
+  const content = [parts.text ?? data, files.length > 0 && listFiles(files)].filter(isText).join('\n');
   const answer: Answer = { content: cut(content || NO_OUTPUT, limit) };
-  if (output.data !== undefined) answer.data = data ?? 'null';
-  if (output.images?.length) answer.images = await Promise.all(output.images.map(toImage));
+  if (parts.data !== undefined) answer.data = data ?? 'null';
+  if (parts.images?.length) answer.images = await Promise.all(parts.images.map(toImage));
   if (files.length > 0) answer.files = files;
   return answer;
+}
+
+/** A copy of a value, and as text all that the copy holds. The value itself could hide parts behind a `toJSON`. */
+export async function show(original: unknown): Promise<Returns['shown']> {
+  const { value } = seal({ value: original, transfer: [] });
+  if (!(BRAND in Object(original))) return { value, answer: await toAnswer(value, Infinity) };
+  const { text, images, data, files } = value as ToolOutput;
+  const answer = await toAnswer(output({ text, images, data, files }), Infinity);
+  if (text !== undefined && answer.data) answer.content += `\n${answer.data}`;
+  return { value, answer };
 }

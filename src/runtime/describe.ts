@@ -13,7 +13,7 @@ import {
   OBJECT,
   type Rule,
 } from '../shared/options.js';
-import type { ToolSpec } from '../shared/protocol.js';
+import { DESCRIBE_WITH, type ToolSpec } from '../shared/protocol.js';
 import type { Tool, Tools } from '../shared/tool.js';
 import { declaredSchema } from './declared-schema.js';
 import { findSetups, laneNameOf } from './setups.js';
@@ -77,6 +77,7 @@ export function toSpecs(tools: Tools): ToolSpec[] {
     needsApproval: !!tool.needsApproval,
     setupKey: setups.get(name)?.key,
     standby: Object(tool.lane).standby === true,
+    describeWith: Reflect.get(tool, DESCRIBE_WITH),
     isDurable: DURABLE in Object(tool.setup),
   }));
 }

@@ -1,15 +1,20 @@
 import { withResolvers, type Resolvers } from '../shared/async.js';
+import { toCallError } from '../shared/errors.js';
 import type { SetupContext } from '../shared/lane.js';
 import type { Changes } from '../shared/memory.js';
-import type { Failed, Job, JobNotice, Question, Returned, StopReason } from '../shared/protocol.js';
+import { check, checkOptions, DURATION, isText } from '../shared/options.js';
+import { failure } from '../shared/protocol.js';
+import type { Failed, Job, JobNotice, PackedArgs, Question, Returned, StopReason } from '../shared/protocol.js';
+import { CANCELLED } from '../shared/wording.js';
 import type { ToolContext } from '../shared/tool.js';
 import { Progress } from './progress.js';
 
 /** What a job needs of the worker, or the page, that it runs in. */
 export interface Environment {
   notify(notice: JobNotice): void;
-  /** Gives the function that asks, without yielding, whether this job must stop. */
-  probeFor(job: Job): () => StopReason | undefined;
+  /** Gives the function that asks, without yielding, whether this job must stop. `hasAsked` is true once it has asked
+   * the page something, after which the page may have stopped its clock. */
+  probeFor(job: Job): (hasAsked: boolean) => StopReason | undefined;
 }
 
 /** Under this key a context holds its `Invocation`, for the ready-made tools. */
@@ -25,7 +30,7 @@ export class Invocation {
   /** Set once it is told to stop. Until `graceEnd` it may still send `keepalive` requests. */
   stopped?: { reason: DOMException; graceEnd: number };
   readonly #environment: Environment;
-  readonly #probe: () => StopReason | undefined;
+  readonly #probe: (hasAsked: boolean) => StopReason | undefined;
   /** Made when first asked for, since most tools never do. */
   #controller?: AbortController;
   #progress?: Progress;
@@ -33,6 +38,7 @@ export class Invocation {
   /** Those that the page has yet to answer, by number. */
   readonly #questions = new Map<number, Resolvers<Returned | Failed | undefined>>();
   #lastQuestion = 0;
+  #hasEnded = false;
 
   constructor(job: Job, environment: Environment) {
     this.job = job;
@@ -59,6 +65,8 @@ export class Invocation {
         return getSignal();
       },
       progress: (value) => this.#report(value),
+      call: (name, args = {}, options = {}) =>
+        this.call(name, { form: 'clone', value: args }, options) as Promise<never>,
       checkpoint: () => {
         // The cheapest clock there is. Reading it only every nth time would miss a cancel once a fast loop turns slow.
         if (Date.now() >= this.#nextPoll) this.poll();
@@ -73,15 +81,18 @@ export class Invocation {
 
   /** Throws if the call was stopped. Otherwise nothing stops it from here on, so its effects and result will agree. */
   async commit(changes: Changes): Promise<void> {
-    this.throwIfStopped();
-    // Without the page's flags, a checkpoint would go by the time alone.
-    this.#nextPoll = Infinity;
     await this.#ask({ kind: 'commit', changes });
+  }
+
+  call(name: string, args: PackedArgs, options: { timeoutMs?: number } = {}): Promise<unknown> {
+    const value = this.#call(name, args, options);
+    // A child that its parent no longer waits for is cancelled with it, which is nobody's error.
+    value.catch(() => {});
+    return value;
   }
 
   reply(number: number, answer: Returned | Failed): void {
     this.#questions.get(number)?.resolve(answer);
-    this.#questions.delete(number);
   }
 
   stop(why: StopReason, graceMs = Infinity): void {
@@ -101,7 +112,7 @@ export class Invocation {
   poll(): void {
     if (!this.stopped) {
       this.#progress?.sendIfDue();
-      const why = this.#probe();
+      const why = this.#probe(this.#lastQuestion > 0);
       if (why) this.stop(why);
     }
     this.throwIfStopped();
@@ -115,19 +126,34 @@ export class Invocation {
   }
 
   end(): void {
+    this.#hasEnded = true;
     this.#progress?.flush();
     // What the tool left running must not take a later job's cancel for its own.
     if (!this.stopped) this.#nextPoll = Infinity;
   }
 
+  async #call(name: string, args: PackedArgs, options: { timeoutMs?: number }): Promise<unknown> {
+    check("the tool's name", name, ['a string', isText]);
+    checkOptions(options, { timeoutMs: DURATION });
+    const answer = await this.#ask({ kind: 'call', name, args, timeoutMs: options.timeoutMs });
+    if (answer.status === 'failed') throw toCallError(answer.error, answer.severity);
+    return answer.value;
+  }
+
   async #ask(question: Question): Promise<Returned | Failed> {
+    this.throwIfStopped();
     const number = ++this.#lastQuestion;
     const answered = withResolvers<Returned | Failed | undefined>();
+    if (this.#hasEnded) return failure(CANCELLED);
     this.#questions.set(number, answered);
-    this.#environment.notify({ toolpool: 'question', id: this.job.id, number, question });
-    const answer = await answered.promise;
-    this.throwIfStopped();
-    return answer!;
+    try {
+      this.#environment.notify({ toolpool: 'question', id: this.job.id, number, question });
+      const answer = await answered.promise;
+      this.throwIfStopped();
+      return answer ?? failure(CANCELLED);
+    } finally {
+      this.#questions.delete(number);
+    }
   }
 
   #report(value: unknown): void {

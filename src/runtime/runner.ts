@@ -10,7 +10,7 @@ import {
 } from '../shared/protocol.js';
 import { cut } from '../shared/text.js';
 import type { Tool, Tools } from '../shared/tool.js';
-import { failureOf, toAnswer } from './answer.js';
+import { failureOf, show, toAnswer } from './answer.js';
 import { Invocation, type Environment } from './invocation.js';
 import { Unreadable } from './repair/repairs.js';
 import { findSetups, type SetupSource } from './setups.js';
@@ -102,6 +102,7 @@ export class Runner {
 
     const code = failureOf(value);
     if (kind === 'value' && !code) return returned(value);
+    if (kind === 'shown' && !code) return returned(await show(value));
     const answer = await toAnswer(value, maxOutputChars);
     return code ? { ...failure({ code, message: answer.content }), answer } : returned(answer);
   }

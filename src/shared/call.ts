@@ -48,6 +48,10 @@ export interface CallIdentity {
   callId: string;
   providerCallId?: string;
   name: string;
+  /** For a nested call: the `key` of the call that made it. */
+  parent?: number;
+  /** The name of its scope, if it has one. */
+  scope?: string;
 }
 
 /** A call as a hook sees it: validated, with the schema's defaults applied. */
@@ -64,7 +68,7 @@ type Awaitable<Value> = Value | Promise<Value>;
 
 export interface Approval {
   decision: 'approve' | 'reject' | 'defer';
-  /** Gives the same answer to this tool's other calls in this pool, waiting or yet to come. Not for `defer`. */
+  /** Gives the same answer to this tool's other calls in this pool or scope, waiting or yet to come. Not for `defer`. */
   always?: boolean;
   /** What the model is told of a rejection. */
   message?: string;
@@ -80,8 +84,8 @@ export interface Guardrails {
 
 /** Hooks run on the page, off the call's clock. One that throws or returns nonsense ends the batch. */
 export interface Policy {
-  /** Decides on calls to tools with `needsApproval`. Without it they are `pending`. */
-  approve?: (call: CallInfo, context: HookContext) => Awaitable<Approval>;
+  /** Decides on calls to tools with `needsApproval`. With `'wait'`, `decide` does. Without it they are `pending`. */
+  approve?: ((call: CallInfo, context: HookContext) => Awaitable<Approval>) | 'wait';
   guardrails?: Guardrails;
   /** Whether a call with a sloppy name or arguments runs as its one possible reading. Default true. */
   repair?: boolean;
@@ -104,6 +108,8 @@ export interface RunOptions extends Policy {
   sequential?: boolean;
   /** Earlier results of the same calls. Final ones are kept, and pending ones asked again. */
   previous?: readonly ToolResult[];
+  /** Someone, such as a framework, has approved these calls already. Calls that they make are still asked about. */
+  preapproved?: boolean;
   /** Replaces the pool's `app`. */
   app?: unknown;
 }

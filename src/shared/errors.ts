@@ -65,3 +65,9 @@ export function toError({ message, cause, ...rest }: Thrown, severity?: Severity
   const error = new (severity === 'fatal' ? FatalError : Error)(message, cause && { cause: toError(cause) });
   return Object.assign(error, rest);
 }
+
+const ERROR_NAMES: Partial<Record<ErrorCode, string>> = { timeout: 'TimeoutError', cancelled: 'AbortError' };
+
+/** What `pool.call` and `context.call` throw. */
+export const toCallError = (error: ToolError, severity?: Severity): Error =>
+  toError({ name: ERROR_NAMES[error.code] ?? 'Error', ...error }, severity);

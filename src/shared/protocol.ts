@@ -6,6 +6,9 @@ import type { ToolImage } from './output.js';
 import type { ObjectSchema } from './schema.js';
 import type { ToolInfo } from './tool.js';
 
+/** Under this key a ready-made page tool has its spec's `describeWith`. */
+export const DESCRIBE_WITH = Symbol.for('toolpool.describeWith');
+
 /** What the pool knows of a tool. */
 export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   /** A string says why there is none. */
@@ -18,6 +21,8 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   /** It commits all its state, and so loses none with its worker. */
   isDurable: boolean;
   appOnly: boolean;
+  /** For a page tool whose description tells of other tools. */
+  describeWith?(others: ToolSpec[]): string;
 }
 
 /** Arguments to make copies of. They are JSON where that says all, which is far cheaper than a clone. */
@@ -41,15 +46,16 @@ export interface Repaired {
   json: string;
 }
 
+/** A call's arguments as a model wrote them, or as the application gave them. */
+export type GivenInput = TextInput | ({ form: 'value' } & Parcel);
+
 /** A call's arguments, on their way to the tool. */
 export type Input =
-  | TextInput
-  /** As the application gave them. */
-  | ({ form: 'value' } & Parcel)
+  | GivenInput
   /** As hooks judged them. Validating again could draw another random default, or transform a value twice. */
   | { form: 'judged'; args: PackedArgs }
   /** The schema makes objects that no message carries, so it must run again, and come to what hooks judged. */
-  | { form: 'recheck'; given: TextInput; judged: string };
+  | { form: 'recheck'; given: GivenInput; judged: string };
 
 /** What each kind of job gives. */
 export interface Returns {
@@ -61,6 +67,8 @@ export interface Returns {
   answer: Answer;
   /** Runs a call, and gives the value that the tool returned. */
   value: unknown;
+  /** Runs a call, and gives a copy of its value, with all that the copy holds as text for guardrails. */
+  shown: { value: unknown; answer: Answer };
 }
 
 export interface Checked {
@@ -158,7 +166,15 @@ export interface WorkerApi {
  * What a running job may ask of the page. `commit` asks for leave to make its effects final: if the page agrees, the
  * job can no longer be stopped, and its lane keeps `changes` once it returns. A job that was stopped gets no answer.
  */
-export type Question = { kind: 'commit'; changes: Changes };
+export type Question = { kind: 'commit'; changes: Changes } | CallQuestion;
+
+/** Asks for a nested call. Arguments that come as JSON are a model's, and get a model's treatment. */
+export interface CallQuestion {
+  kind: 'call';
+  name: string;
+  args: PackedArgs;
+  timeoutMs?: number;
+}
 
 /** What a running job says, in a worker or on the page. */
 export type JobNotice =

@@ -2,16 +2,13 @@ import { BatchError } from './batch-error.js';
 import type { RunOptions, ToolCall, ToolResult } from './call.js';
 import type { AnyPool } from './tool-pool.js';
 
-interface OneCallOptions extends Pick<RunOptions, 'signal' | 'approve'> {
+interface OneCallOptions extends Pick<RunOptions, 'signal' | 'preapproved'> {
   onProgress?: (value: unknown) => void;
   /** Whether an escalated failure is thrown, for a framework that can end its run. Otherwise it is the result. */
   escalate?: boolean;
 }
 
 const NO_APPROVAL = 'The call needs an approval that was not given, and did not run.';
-
-/** For a framework that has already asked about every tool with `needsApproval`. */
-export const alreadyApproved: RunOptions['approve'] = () => ({ decision: 'approve' });
 
 /** Runs one call for a caller that does its own pairing. The result is never pending; an abort is thrown. */
 export async function runOne(pool: AnyPool, call: ToolCall, options: OneCallOptions): Promise<ToolResult> {
@@ -21,7 +18,7 @@ export async function runOne(pool: AnyPool, call: ToolCall, options: OneCallOpti
     onProgress &&
     pool.subscribe((event) => {
       // `run` emits `queued` before it returns, so the first one is this call's.
-      if (event.type === 'queued' && event.name === call.name) key ??= event.key;
+      if (event.type === 'queued' && event.name === call.name && !event.parent) key ??= event.key;
       if (event.type === 'progress' && event.key === key) onProgress(event.value);
     });
   try {

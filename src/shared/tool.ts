@@ -11,6 +11,8 @@ export interface ToolContext<State = unknown> {
   checkpoint: () => void;
   /** Sends a `progress` event. Past 20 a second, only the latest value is kept. */
   progress: (value: unknown) => void;
+  /** Calls another tool, under this call's policy. Resolves to the value that it returned, and throws as `pool.call` does. */
+  call: <Value = unknown>(name: string, args?: unknown, options?: { timeoutMs?: number }) => Promise<Value>;
   /** What the page passed as `app`. */
   app: unknown;
   /** What the tool's or its lane's `setup` gave in this worker. */
@@ -35,7 +37,7 @@ export interface Tool<Input = unknown, Args = Input, Value = unknown, State = un
   lane?: string | Lane<State>;
   /** No side effects, so it may start while the model is still streaming. */
   readOnly?: boolean;
-  /** For `pool.call` alone: `tools()` does not list it, and to a model it is unknown. */
+  /** For `pool.call` and `context.call` alone: `tools()` does not list it, and to a model it is unknown. */
   appOnly?: boolean;
   /** Whether `approve` is asked first. A function decides per call, where the tool runs. */
   needsApproval?: boolean | { decide(args: Args): boolean }['decide'];

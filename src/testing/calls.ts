@@ -14,6 +14,15 @@ export function recorded(pool) {
   return { pool, events, seen };
 }
 
+/** Gives the first snapshot, present or future, that passes `test`. */
+export function until(pool, test) {
+  return new Promise((resolve) => {
+    const look = () => test(pool.snapshot()) && (unwatch(), resolve(pool.snapshot()));
+    const unwatch = pool.watch(look);
+    look();
+  });
+}
+
 export const tool = (run, fields = {}) => ({ description: 'A tool.', run, ...fields });
 export const never = () => new Promise(() => {});
 export const aborted = (signal) => new Promise((resolve) => signal.addEventListener('abort', resolve));
