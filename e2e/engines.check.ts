@@ -3,6 +3,7 @@ import { openBrowser } from './browsers.mjs';
 import { expect, test } from './fixtures.js';
 import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
 import { scenarios } from './pages/modules/guarantees.js';
+import { FAULTS, VALUES } from './sandbox-cases.js';
 
 for (const engine of ['chromium', 'firefox', 'webkit']) {
   const inEngine = test.extend({
@@ -27,6 +28,16 @@ for (const engine of ['chromium', 'firefox', 'webkit']) {
       const results = await run('ready-made', 'runSandboxed', codes, { timeoutMs: 10_000 });
       expect(attempts.filter((_attempt, index) => results[index][1] !== 'stopped')).toEqual([]);
       expect(server.hits).toEqual([]);
+    });
+
+    inEngine('sandboxed code gives its value, and its errors name its own line', async ({ run }) => {
+      const cases = [...VALUES, ...FAULTS];
+      const results = await run(
+        'ready-made',
+        'runSandboxed',
+        cases.map(([code]) => code),
+      );
+      expect(results.map(([, content], index) => [cases[index][0], content])).toEqual(cases);
     });
 
     inEngine('the sandbox keeps nothing from one call to the next', async ({ run }) => {

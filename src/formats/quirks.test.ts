@@ -243,3 +243,16 @@ describe('gemini', () => {
     expect(() => gemini.calls({ promptFeedback: { blockReason: 'SAFETY' } })).toThrow('blocked the prompt: SAFETY');
   });
 });
+
+test('a Responses stream whose events have no index keeps its calls apart when it is stopped', async () => {
+  const added = (id) => ({
+    type: 'response.output_item.added',
+    item: { type: 'function_call', call_id: id, name: 'add', arguments: '', status: 'in_progress' },
+  });
+  const delta = (id, text) => ({ type: 'response.function_call_arguments.delta', item_id: id, delta: text });
+  const { reply } = openaiResponses.stream([added('a'), delta('a', '{"n":1}'), added('b'), delta('b', '{')]);
+  expect((await reply).output.map((item) => [item.call_id, item.arguments])).toEqual([
+    ['a', '{"n":1}'],
+    ['b', '{'],
+  ]);
+});
