@@ -25,7 +25,11 @@ export function runJob<Kind extends Exclude<keyof Returns, 'setup'>>(
   };
   if (kind !== 'check') {
     client.onSetUp = () => call.move({ phase: 'setting_up' });
-    client.onStart = (worker) => call.move({ phase: 'running', worker });
+    client.onStart = (worker) => {
+      call.move({ phase: 'running', worker });
+      // The page has nothing else to do while the job is on its way.
+      call.fingerprint?.prepare();
+    };
     client.onProgress = (value) => call.noteProgress(value);
     client.onCall = (question) => services.callChild(call, question);
     client.onLateFailure = ({ error, severity }) => {

@@ -74,24 +74,20 @@ export class Fingerprint {
   readonly #slices: Generator<void, string>;
   #value?: string;
 
-  constructor(name: string, { text, value, problem }: Arguments) {
-    if (text.length <= MAX_CHARS_AT_ONCE) {
-      this.#slices = hashInSlices(name, () => (problem ? text : value));
-      this.#finish();
-    } else {
-      // Parsed again, because by then a listener has seen `value`, and may have changed it.
-      this.#slices = hashInSlices(name, () => (problem ? text : JSON.parse(text)));
-      this.ready = this.#finishBetweenTasks();
-    }
+  constructor(name: string, { text, problem }: Arguments) {
+    // Parsed again, because by then a listener has seen the call's arguments, and may have changed them.
+    this.#slices = hashInSlices(name, () => (problem ? text : JSON.parse(text)));
+    if (text.length > MAX_CHARS_AT_ONCE) this.ready = this.#finishBetweenTasks();
   }
 
   get value(): string {
-    return this.#finish();
-  }
-
-  #finish(): string {
     while (this.#value === undefined) this.#step();
     return this.#value;
+  }
+
+  /** Hashes short arguments now, rather than when `value` is first read. */
+  prepare(): void {
+    if (!this.ready) this.#step();
   }
 
   async #finishBetweenTasks(): Promise<void> {

@@ -28,8 +28,8 @@ export class Clock {
   }
 
   /** Calls `ring` after `ms`, unless the returned function is called first. */
-  after(ms: number, ring: () => void): () => void {
-    const alarm = { due: this.now() + ms, ring };
+  after(ms: number, ring: () => void, from = this.now()): () => void {
+    const alarm = { due: from + ms, ring };
     this.#alarms.add(alarm);
     // With no delay it still waits a microtask, so that the caller can finish what it is marking.
     if (ms === 0) queueMicrotask(() => this.#ring(alarm));

@@ -93,6 +93,7 @@ function write(root: unknown, repeats: 'mark' | 'expand', substitute?: Substitut
  * exponentially, so past a bound each object is written only where it first appears.
  */
 export function toJson(root: unknown, substitute?: Substitute): string | undefined {
+  if (typeof root !== 'object' && typeof root !== 'function') return JSON.stringify(spellOut(root));
   const brief = write(root, 'mark', substitute);
   if (!brief.hasRepeats) return brief.json;
   const maxWork = FREE_WORK + MAX_GROWTH * brief.work;

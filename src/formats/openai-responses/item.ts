@@ -4,6 +4,7 @@ export type Caller = { type: 'direct' } | { type: 'program'; caller_id: string }
 export interface Item {
   type: string;
   status?: string | null;
+  id?: string | null;
   call_id?: string;
   name?: string;
   namespace?: string | null;
