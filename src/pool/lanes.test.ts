@@ -220,6 +220,24 @@ test.each([
   expect(setup.mock.calls.length).toBeLessThanOrEqual(5);
 });
 
+test('a reset just after a kill does not cut short the wait for the killed worker', async () => {
+  fakeTime();
+  let freeAt = 0;
+  const begun = gate();
+  const { pool, setup, kill } = makeLane(({ signal }) => {
+    if (setup.mock.calls.length === 2) return (begun.open(), aborted(signal));
+    return performance.now() < freeAt ? JSON.parse('{') : [];
+  });
+  await pool.run(named('push'));
+  freeAt = performance.now() + 2_000;
+  await kill();
+  await begun.opened;
+  await pool.reset('db');
+  const batch = pool.run(named('push'));
+  for (let passed = 0; passed < 5_000; passed += 100) await settle().then(() => vi.advanceTimersByTimeAsync(100));
+  expect(codes(await batch)).toEqual(['ok']);
+});
+
 test.each([
   ['throws', () => JSON.parse('{'), /JSON/],
   ['hangs', never, /did not finish within 1000 ms/],

@@ -170,7 +170,9 @@ export class Station {
     const host = this.#host!;
     host.end('retired');
     const now = this.#options.clock.now();
-    this.#retryTimes = RETRY_MS[host.endReason === 'killed' ? 'killed' : 'other'].map((ms) => now + ms);
+    const times = RETRY_MS[host.endReason === 'killed' ? 'killed' : 'other'].map((ms) => now + ms);
+    // A worker that was killed before this one may outlast it.
+    this.#retryTimes = [...times, ...this.#retryTimes.filter((time) => time > times.at(-1)!)];
     this.#wasReset ||= this.#isDirty;
     this.#isDirty = false;
     this.#restart = this.#restart === 'earned' ? 'due' : 'no';
