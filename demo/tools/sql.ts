@@ -1,6 +1,6 @@
 import type { Database, ParamsObject } from 'sql.js';
 import wasmUrl from 'sql.js/dist/sql-wasm-browser.wasm?url';
-import { defineTool } from 'toolpool/worker';
+import { defineLane, defineTool } from 'toolpool/worker';
 import { z } from 'zod';
 import { shopTables } from './sample-data.js';
 
@@ -9,11 +9,7 @@ const TABLES =
   'The tables are products(id, name, category, price), customers(id, email, country) ' +
   'and orders(id, customer_id, product_id, quantity, day).';
 
-let shop: Database | undefined;
-
-/** Both tools are on one lane, so they share a worker and this database. */
 async function openShop(): Promise<Database> {
-  if (shop) return shop;
   const { default: initSqlJs } = await import('sql.js');
   const database = new (await initSqlJs({ locateFile: () => wasmUrl })).Database();
   database.run('BEGIN');
@@ -23,16 +19,17 @@ async function openShop(): Promise<Database> {
     for (const row of rows) insert.run(row);
     insert.free();
   }
-  return (shop = database.run('COMMIT'));
+  return database.run('COMMIT');
 }
 
-const onDatabase = { input: z.object({ sql: z.string() }), lane: 'database', timeoutMs: 2_000 };
+/** Both tools are on this lane, so they share a worker and its database. */
+const lane = defineLane({ name: 'database', setup: openShop });
+const onDatabase = { input: z.object({ sql: z.string() }), lane, timeoutMs: 2_000 };
 
 export const sqlQuery = defineTool({
   ...onDatabase,
   description: `Reads a shop's SQLite database, up to ${MAX_ROWS} rows. ${TABLES}`,
   readOnly: true,
-  setup: openShop,
   run({ sql }, { state: database }) {
     const rows: (ParamsObject | string)[] = [];
     for (const statement of database.iterateStatements(sql)) {
@@ -50,7 +47,6 @@ export const sqlWrite = defineTool({
   ...onDatabase,
   description: "Changes the shop's SQLite database, wholly or not at all. The user is asked first.",
   needsApproval: true,
-  setup: openShop,
   run({ sql }, { state: database }) {
     const changes = (): number => Number(database.exec('SELECT total_changes()')[0]!.values[0]![0]);
     const before = changes();
