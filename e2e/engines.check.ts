@@ -1,8 +1,9 @@
-// The guarantees and the sandbox in stock Chromium, Firefox and WebKitGTK, with no debugger attached.
+// The guarantees, lanes and the sandbox in stock Chromium, Firefox and WebKitGTK, with no debugger attached.
 import { openBrowser } from './browsers.mjs';
 import { expect, test } from './fixtures.js';
 import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
 import { scenarios } from './pages/modules/guarantees.js';
+import { scenarios as laneScenarios } from './pages/modules/lanes.js';
 
 for (const engine of ['chromium', 'firefox', 'webkit']) {
   const inEngine = test.extend({
@@ -18,6 +19,14 @@ for (const engine of ['chromium', 'firefox', 'webkit']) {
       inEngine(`guarantee ${name}`, async ({ run, server }) => {
         expect(await run('guarantees', 'runScenario', name)).toEqual(expected);
         expect(server.hits).toEqual(hits);
+      });
+    }
+
+    for (const [name, { expected, needsOpfs }] of Object.entries(laneScenarios)) {
+      // WebKitGTK has no `navigator.storage`.
+      if (needsOpfs && engine === 'webkit') continue;
+      inEngine(`lanes: ${name}`, async ({ run }) => {
+        expect(await run('lanes', 'runScenario', name)).toEqual(expected);
       });
     }
 
