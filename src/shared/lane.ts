@@ -1,6 +1,6 @@
 /** What a `setup` gets. */
 export interface SetupContext {
-  /** That of the call, or the `warm`, that first needed the `setup`. It is the same again after a kill. */
+  /** That of the call, or the `warm`, that first needed the `setup`. The lane passes it again after a kill. */
   app: unknown;
   /** Aborts on a reset, on `dispose()` and after `startTimeoutMs`. Cancelling a call does not abort it. */
   signal: AbortSignal;
