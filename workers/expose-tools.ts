@@ -1,5 +1,5 @@
 import { expose, type Endpoint } from 'comlink';
-import { toSpecs } from '../src/runtime/describe.js';
+import { toSpecs } from '../src/runtime/specs.js';
 import type { Environment } from '../src/runtime/invocation.js';
 import { Runner } from '../src/runtime/runner.js';
 import { checkDepth, cloneWith, seal, toParcel } from '../src/shared/clone.js';

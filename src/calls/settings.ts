@@ -2,8 +2,9 @@
 import type { Guardrails, Policy, RunOptions } from '../shared/call.js';
 import type { ToolSpec } from '../shared/protocol.js';
 import type { ScopeOptions } from '../shared/tool-pool.js';
+import { DEFAULT_TIMEOUT_MS } from '../shared/tool.js';
 
-const FALLBACK = { timeoutMs: 30_000, cancelGraceMs: 250, failFast: false };
+const FALLBACK = { timeoutMs: DEFAULT_TIMEOUT_MS, cancelGraceMs: 250, failFast: false };
 
 /** The options that a tool can set too. */
 type Limits = Partial<typeof FALLBACK>;

@@ -1,4 +1,5 @@
 export { createToolPool } from '../calls/create-tool-pool.js';
+export { describeTools } from '../runtime/describe-tools.js';
 export { BatchError, type Failure } from '../shared/batch-error.js';
 export type { Approval, CallInfo, Guardrails, RunOptions, ToolCall, ToolResult, Verdict } from '../shared/call.js';
 export { FatalError, type ErrorCode, type ToolError } from '../shared/errors.js';

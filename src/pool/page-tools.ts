@@ -1,4 +1,4 @@
-import { toSpecs } from '../runtime/describe.js';
+import { toSpecs } from '../runtime/specs.js';
 import type { Tools } from '../shared/tool.js';
 import type { Host, HostOptions } from './host.js';
 import type { Line, PlacedTool, Source } from './line.js';

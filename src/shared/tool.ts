@@ -1,6 +1,8 @@
 import type { Lane, SetupContext } from './lane.js';
 import type { ObjectSchema, Schema } from './schema.js';
 
+export const DEFAULT_TIMEOUT_MS = 30_000;
+
 /** What `run` gets beside its arguments. Safe to destructure. */
 export interface ToolContext<State = unknown> {
   /** The id that this call is answered under. */
