@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
+import { serveAgUi } from './providers/ag-ui.mjs';
 import { serveModel } from './providers/index.mjs';
 
 const TYPES = {
@@ -59,6 +60,7 @@ export async function startServer() {
   const http = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, 'http://localhost');
     if (pathname.startsWith('/model/')) return serveModel(server, pathname, request, response);
+    if (pathname === '/agent') return serveAgUi(server, request, response);
     if (pathname.startsWith('/hit/')) {
       const body = await text(request).catch(() => '');
       server.hits.push(pathname.slice(5));

@@ -1,0 +1,1 @@
+export { runAgUi } from '../bridges/ag-ui.js';

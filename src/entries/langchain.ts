@@ -1,0 +1,1 @@
+export { langchainTools } from '../bridges/langchain.js';
