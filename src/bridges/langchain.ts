@@ -1,5 +1,5 @@
 import type { CallbackManagerForToolRun } from '@langchain/core/callbacks/manager';
-import { ToolMessage } from '@langchain/core/messages';
+import { ToolMessage, type ContentBlock, type MessageContent } from '@langchain/core/messages';
 import { StructuredTool, type ToolRunnableConfig } from '@langchain/core/tools';
 import type { ToolResult } from '../shared/call.js';
 import { dataUrl } from '../shared/images.js';
@@ -23,7 +23,9 @@ const IMAGE_STYLES = ['standard', 'openai-responses', 'none'] as const;
 type ImageStyle = (typeof IMAGE_STYLES)[number];
 const IMAGE_STYLE: Rule = [`one of ${IMAGE_STYLES.join(', ')}`, (value) => IMAGE_STYLES.includes(value as ImageStyle)];
 
-function bodyOf({ content: text, images }: ToolResult, style: ImageStyle) {
+type Body = { content: MessageContent } | { contentBlocks: ContentBlock.Standard[] };
+
+function bodyOf({ content: text, images }: ToolResult, style: ImageStyle): Body {
   if (!images) return { content: text };
   if (style === 'none') return { content: `${text}\n[The images were left out: this model is not sent them.]` };
   if (style === 'openai-responses') {
