@@ -51,6 +51,7 @@ export function scopeServices(outer: Services, options: ScopeOptions): Owned {
     lanes: new Lanes(dispatcher, { names: [...(options.sharedLanes ?? [])], with: outer.lanes }),
   });
   services.owner.onCancel(outer.catalog.watch(() => catalog.changed()));
+  services.owner.onCancel(() => catalog.detach());
   return services;
 }
 

@@ -2,7 +2,7 @@ import type { PlacedTool, Source } from './line.js';
 
 /** Knows which tools exist for a pool or a scope and where they run, and says when that changes. */
 export class Catalog {
-  readonly #parent?: Catalog;
+  #parent?: Catalog;
   /** The names that it sees of its parent's tools. Absent: all. */
   readonly #visible?: ReadonlySet<string>;
   readonly #sources = new Set<Source>();
@@ -41,6 +41,12 @@ export class Catalog {
 
   remove(source: Source): void {
     if (this.#sources.delete(source)) this.changed();
+  }
+
+  /** For a scope that has ended: it sees none of its parent's tools. */
+  detach(): void {
+    this.#parent = undefined;
+    this.changed();
   }
 
   changed(): void {
