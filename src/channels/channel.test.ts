@@ -44,6 +44,32 @@ function connect(name, options, protocol = PROTOCOLS[name]()) {
 describe.each(Object.keys(PROTOCOLS))('%s', (name) => {
   const { call, interrupt } = engines[name];
 
+  test('a scope answers with its own tools and policy, and its end cancels its calls', async () => {
+    const { pool, seen } = connect(name);
+    const scope = pool.scope({
+      tools: ['echo', 'asks', 'hang'],
+      approve: () => ({ decision: 'reject', message: 'No' }),
+    });
+    const sent = [];
+    const transport = Object.assign(new EventTarget(), { send: (text) => sent.push(JSON.parse(text)) });
+    attachChannel(scope, transport, PROTOCOLS[name]());
+    const calls = [call('a', 'echo', { text: 'Hi' }), call('b', 'order'), call('c', 'asks'), call('d', 'hang')];
+    for (const message of calls.flat()) {
+      transport.dispatchEvent(new MessageEvent('message', { data: JSON.stringify(message) }));
+    }
+    const ends = { a: 'finished', b: 'failed', c: 'failed', d: 'started' };
+    await Promise.all(Object.entries(ends).map(([callId, type]) => seen({ type, callId })));
+    scope.dispose();
+    await seen({ type: 'failed', callId: 'd' });
+    await flush();
+    expect(sent.map(engines[name].answer).filter(Boolean).sort()).toEqual([
+      ['a', 'Hi'],
+      ['b', expect.stringContaining('no tool named')],
+      ['c', expect.stringMatching(/No$/)],
+      ['d', expect.stringContaining('cancelled')],
+    ]);
+  });
+
   test('an id runs once and is answered once, also when the tool is unknown, silent or unapproved', async () => {
     const { say, answers, ended, events } = connect(name);
     for (const [id, called] of Object.entries({ a: 'echo', b: 'nope', c: 'asks' })) {

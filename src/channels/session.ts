@@ -1,6 +1,6 @@
 import { BatchError } from '../shared/batch-error.js';
 import type { ToolCall, ToolResult } from '../shared/call.js';
-import { runOne } from '../shared/run-one.js';
+import { finalResult } from '../shared/run-one.js';
 import type { AnyPool } from '../shared/tool-pool.js';
 import { isText } from '../shared/options.js';
 import { Recent } from './recent.js';
@@ -74,10 +74,8 @@ export class Session {
     const { longestCallMs, onError } = this.#options;
     const timer = longestCallMs && setTimeout(() => controller.abort(OVERDUE), longestCallMs);
     const { signal } = controller;
-    // Given the signal itself, `runOne` would throw its reason and drop the result, which says how far the call got.
-    const abortable: AnyPool = { ...this.#pool, run: (calls) => this.#pool.run(calls, { signal }) };
     try {
-      return await runOne(abortable, call, { escalate: true });
+      return await finalResult(this.#pool, call, { signal });
     } catch (error) {
       if (!(error instanceof BatchError)) throw error;
       if (signal.reason === OVERDUE) {
