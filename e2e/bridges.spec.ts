@@ -132,3 +132,90 @@ test('WebMCP lists and calls the tools, until they are removed', async ({ inPage
     [],
   ]);
 });
+
+test('WebMCP follows a scope’s tools as they come and go, until it is undone or disposed', async ({ inPage }) => {
+  const observed = await inPage(async () => {
+    const { webMcp } = await load('frameworks');
+    const { pool } = makePool();
+    const scope = pool.scope({ tools: ['add'] });
+    const undo = await webMcp(scope);
+    const { modelContext } = document;
+    const names = async () => (await modelContext.getTools()).map(({ name }) => name).join();
+    /** Does something, and gives the names once WebMCP has announced a change. */
+    async function after(act) {
+      const changed = new Promise((resolve) => modelContext.addEventListener('toolchange', resolve));
+      act();
+      await changed;
+      return names();
+    }
+    const logged = [];
+    const failure = gate();
+    console.error = (error) => failure.open(logged.push(error.cause.message));
+    const addPageTool = (name) => scope.add({ pageTools: { [name]: tool(() => name) } });
+    const steps = { first: await names() };
+
+    let remove;
+    steps.added = await after(() => (remove = addPageTool('page')));
+    const page = (await modelContext.getTools()).at(-1);
+    steps.answer = JSON.parse(await modelContext.executeTool(page, '{}')).content[0].text;
+    steps.removed = await after(remove);
+
+    // Registered after one microtask, and removed before WebMCP has announced it.
+    remove = addPageTool('brief');
+    await Promise.resolve();
+    steps.brief = (await Promise.all([names(), Promise.resolve().then(remove)]))[0];
+    steps.afterBrief = await names();
+
+    remove = scope.add({ worker: () => new Worker('/missing.js') });
+    await failure.opened;
+    steps.afterFailure = await after(() => (remove(), addPageTool('page')));
+
+    addPageTool('unannounced');
+    await Promise.resolve();
+    undo();
+    addPageTool('late');
+    await scope.tools();
+    steps.undone = await names();
+
+    await webMcp(scope);
+    steps.again = await names();
+    steps.disposed = await after(() => scope.dispose());
+    return { ...steps, logged };
+  });
+  expect(observed).toEqual({
+    first: 'add',
+    added: 'add,page',
+    answer: 'page',
+    removed: 'add',
+    brief: 'add,brief',
+    afterBrief: 'add',
+    afterFailure: 'add,page',
+    undone: '',
+    again: 'add,late,page,unannounced',
+    disposed: '',
+    logged: [expect.stringContaining('worker')],
+  });
+});
+
+test.describe('live SDKs', () => {
+  // Without this permission Chromium hides its addresses behind mDNS names.
+  test.use({ permissions: ['microphone'] });
+
+  test('Anam’s and Gemini’s take a scope', async ({ inPage }) => {
+    const observed = await inPage(async () => {
+      const { anamSdk, geminiSdk } = await load('live');
+      const { pool, events } = makePool();
+      const { client, startSession } = await anamSdk(pool.scope({ name: 'anam', tools: ['add'] }));
+      const anam = await startSession('session');
+      await anam.ask('a', 'add', { a: 1 });
+      const gemini = await geminiSdk(pool.scope({ name: 'gemini', tools: ['shout'] }), [], { onmessage() {} });
+      await gemini.ask('b', 'shout', { text: 'b' });
+      return {
+        declared: [Object.keys(client.toolCallManager.handlers), gemini.setup.tools[0].functionDeclarations.length],
+        answers: [...anam.answers, ...gemini.answers].map(([, text]) => text),
+        scopes: events.filter(({ type }) => type === 'finished').map(({ scope }) => scope),
+      };
+    });
+    expect(observed).toEqual({ declared: [['add'], 1], answers: ['2', 'B'], scopes: ['anam', 'gemini'] });
+  });
+});

@@ -4,6 +4,7 @@ import { check, isObject } from '../shared/options.js';
 import type { ObjectSchema } from '../shared/schema.js';
 import { cut, toJson } from '../shared/text.js';
 import { declaredOnly } from './declared-only.js';
+import { followTools } from './follow-tools.js';
 import { runOne } from '../shared/run-one.js';
 
 interface McpResult {
@@ -22,6 +23,7 @@ interface McpRequest {
 /** An `McpServer` of `@modelcontextprotocol/server`. Loose, so that WebMCP users need not install its types. */
 interface McpServer {
   registerTool(name: string, config: never, callback: never): { remove(): void };
+  isConnected?(): boolean;
 }
 
 interface WebMcpTool {
@@ -70,46 +72,39 @@ function progressSender(request: McpRequest): ((value: unknown) => void) | undef
   };
 }
 
-/** Registers the pool's tools on an MCP server. Gives the function that removes them. */
-export async function registerWithMcp(pool: AnyPool, server: McpServer): Promise<() => void> {
-  const registered: { remove(): void }[] = [];
-  const undo = (): void => registered.splice(0).forEach((tool) => tool.remove());
-  try {
-    for (const { name, description, inputSchema, readOnly } of await pool.tools()) {
-      const config = { description, inputSchema: declaredOnly(inputSchema), annotations: { readOnlyHint: readOnly } };
-      const callback = async (input: object, { mcpReq: request }: { mcpReq: McpRequest }): Promise<McpResult> => {
-        const call = { id: String(request.id), name, arguments: input };
-        return toMcpResult(await runOne(pool, call, { signal: request.signal, onProgress: progressSender(request) }));
-      };
-      registered.push(server.registerTool(name, config as never, callback as never));
-    }
-  } catch (error) {
-    undo();
-    throw error;
-  }
-  return undo;
+/** The SDK declares the `tools` capability with a server's first tool, and cannot once the server is connected. */
+function declareTools(server: McpServer): void {
+  if (server.isConnected?.() !== false) return;
+  server.registerTool('toolpool_placeholder', {} as never, (() => {}) as never).remove();
 }
 
-/** Registers the pool's tools with WebMCP's `document.modelContext`. Gives the function that removes them. */
+/** Registers the pool's tools on an MCP server, as they come and go. Gives the function that removes them. */
+export async function registerWithMcp(pool: AnyPool, server: McpServer): Promise<() => void> {
+  declareTools(server);
+  return followTools(pool, ({ name, description, inputSchema, readOnly }, signal) => {
+    const config = { description, inputSchema: declaredOnly(inputSchema), annotations: { readOnlyHint: readOnly } };
+    const callback = async (input: object, { mcpReq: request }: { mcpReq: McpRequest }): Promise<McpResult> => {
+      const call = { id: String(request.id), name, arguments: input };
+      return toMcpResult(await runOne(pool, call, { signal: request.signal, onProgress: progressSender(request) }));
+    };
+    const registered = server.registerTool(name, config as never, callback as never);
+    signal.addEventListener('abort', () => registered.remove());
+  });
+}
+
+/** Registers the pool's tools with `document.modelContext`, as they come and go. Gives the function that removes them. */
 export async function registerWithWebMcp(pool: AnyPool, modelContext: ModelContext): Promise<() => void> {
   check('modelContext', modelContext, ['there, which takes WebMCP or its polyfill', Boolean]);
-  const registration = new AbortController();
-  try {
-    for (const { name, description, inputSchema, readOnly } of await pool.tools()) {
-      const tool: WebMcpTool = {
-        name,
-        description: description || name,
-        inputSchema,
-        annotations: { readOnlyHint: readOnly },
-        // A failure is returned, not thrown: browsers replace a rejection's text with their own.
-        execute: async (input, options) =>
-          toMcpResult(await runOne(pool, { name, arguments: input }, { signal: options?.signal })),
-      };
-      await modelContext.registerTool(tool as never, { signal: registration.signal });
-    }
-  } catch (error) {
-    registration.abort();
-    throw error;
-  }
-  return () => registration.abort();
+  return followTools(pool, ({ name, description, inputSchema, readOnly }, signal) => {
+    const tool: WebMcpTool = {
+      name,
+      description: description || name,
+      inputSchema,
+      annotations: { readOnlyHint: readOnly },
+      // A failure is returned, not thrown: browsers replace a rejection's text with their own.
+      execute: async (input, options) =>
+        toMcpResult(await runOne(pool, { name, arguments: input }, { signal: options?.signal })),
+    };
+    return modelContext.registerTool(tool as never, { signal });
+  });
 }
