@@ -3,6 +3,7 @@ import { openBrowser } from './browsers.mjs';
 import { expect, test } from './fixtures.js';
 import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
 import { scenarios } from './pages/modules/guarantees.js';
+import { scenarios as nested } from './pages/modules/nested.js';
 import { FAULTS, VALUES } from './sandbox-cases.js';
 
 for (const engine of ['chromium', 'firefox', 'webkit']) {
@@ -61,6 +62,13 @@ for (const engine of ['chromium', 'firefox', 'webkit']) {
         ['ok', expect.stringContaining('kept')],
       ]);
     });
+
+    for (const [name, { expected, hits = [] }] of Object.entries(nested)) {
+      inEngine(`nested calls and scopes: ${name}`, async ({ run, server }) => {
+        expect(await run('nested', 'runScenario', name)).toEqual(expected);
+        expect(server.hits).toEqual(hits);
+      });
+    }
 
     // Other engines set no limit on a worker's heap, so there the bomb would take the machine's memory.
     if (engine !== 'chromium') return;
