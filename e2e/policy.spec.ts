@@ -1,3 +1,5 @@
+import { transformWithOxc } from 'vite';
+import { examplesIn } from '../scripts/markdown.mjs';
 import { expect, test } from './fixtures.js';
 
 /** Fails the call at index 1 once its sibling at index 0 is under way, and reports how the batch ended. */
@@ -92,4 +94,68 @@ test('after a reload, a deferred call runs once and its finished sibling does no
   });
   expect(observed).toEqual([['ok', 'pending'], ['ok', 'ok'], true]);
   expect(server.hits).toEqual(['sibling', 'deferred']);
+});
+
+/** Starts the manual's approval example on these calls, in a pool that has the sandbox. */
+async function startApprovalExample(inPage, calls) {
+  const example = examplesIn('docs/policy.md').find(({ name }) => name === 'approval.ts');
+  const { code } = await transformWithOxc(example.code, example.name);
+  await inPage(
+    async ([source, given]) => {
+      const { pool, seen } = (await load('ready-made')).makeSandbox();
+      const post = tool(async ({ name }) => (await fetch(`/hit/${name}`)).status, { needsApproval: true });
+      pool.add({ pageTools: { post } });
+      Object.assign(window, { pool, seen, calls: given });
+      window.example = import(
+        URL.createObjectURL(new Blob([`${source}\nexport { results };`], { type: 'text/javascript' }))
+      );
+    },
+    [code, calls],
+  );
+}
+
+test('the manual’s approval dialog stays open beside a sandbox call, and asks about each call in turn', async ({
+  inPage,
+  page,
+  server,
+}) => {
+  const markup = '<img src=/hit/markup>';
+  const posts = ['allowed', 'refused', 'escaped', 'cancelled', 'never-shown', 'last'].map((name) => ({
+    id: name,
+    name: 'post',
+    arguments: { name, markup },
+  }));
+  await startApprovalExample(inPage, [...posts, { name: 'js', arguments: { code: 'return 6 * 7' } }]);
+  const dialog = page.getByRole('dialog');
+  const cancel = (id) => inPage(async (callId) => pool.cancel((await seen({ callId })).key), id);
+
+  await expect(dialog).toContainText(markup);
+  expect(await inPage(async () => (await seen({ type: 'finished', name: 'js' })).result.content)).toBe('42');
+  // A frame that is added while the dialog is open does not close it either.
+  await inPage(() => pool.call('js', { code: '1' }));
+  await expect(dialog).toContainText('allowed');
+  expect(server.hits).toEqual([]);
+
+  await dialog.getByRole('button', { name: 'Allow' }).click();
+  await expect(dialog).toContainText('refused');
+  await dialog.getByRole('button', { name: 'Refuse' }).click();
+  await expect(dialog).toContainText('escaped');
+  await page.keyboard.press('Escape');
+  await expect(dialog).toContainText('cancelled');
+  await cancel('never-shown');
+  await cancel('cancelled');
+  await expect(dialog).toContainText('last');
+  await dialog.getByRole('button', { name: 'Allow' }).click();
+
+  expect(await inPage(async () => codes((await example).results))).toEqual([
+    'ok',
+    'not_approved',
+    'not_approved',
+    'cancelled',
+    'cancelled',
+    'ok',
+    'ok',
+  ]);
+  await expect(page.locator('dialog')).toHaveCount(0);
+  expect(server.hits).toEqual(['allowed', 'last']);
 });
