@@ -240,6 +240,15 @@ test('a crowd of parents that wait for a lane cannot starve the child of that la
   expect(new Set((await batch).map(({ content }) => content))).toEqual(new Set(['4']));
 });
 
+test('a child fails if no worker can start, since its parent’s will never be free', async () => {
+  let made = 0;
+  const { pool } = makePool(() => {
+    if (made++ > 0) throw new Error('Offline');
+    return { relay, ok: tool(() => 'ok') };
+  });
+  expect(await contentOf(pool, via('ok'), { timeoutMs: 5_000 })).toMatch(/^worker_start_failed.*Offline/);
+});
+
 test('a wait for an ancestor’s lane fails at once, and says why', async () => {
   const { pool } = makePool({ relay, outer: tool(relayRun, { lane: 'db' }), read: tool(() => 1, { lane: 'db' }) });
   for (const call of [via('read', {}, 'outer'), via('relay', { to: 'read' }, 'outer')]) {

@@ -24,6 +24,8 @@ export interface FleetOptions extends HostOptions {
 type Chore = 'backoff' | 'spare' | 'retire';
 
 const isInUse = (worker: PoolWorker): boolean => worker.phase === 'busy' && worker.holders > worker.waiters;
+/** Held only by parents that wait for a nested call. */
+const isWaiting = (worker: PoolWorker): boolean => worker.waiters > 0 && worker.waiters === worker.holders;
 /** Still running something that no call is waiting for: a job that was told to stop, or a cancelled call's `setup`. */
 const isAbandoned = (worker: PoolWorker): boolean =>
   worker.phase === 'stopping' || (worker.phase === 'busy' && worker.holders === 0);
@@ -50,7 +52,7 @@ export class Fleet {
 
   /** How many workers are held only by parents that wait for a nested call. */
   countWaiting(): number {
-    return this.#general.filter((worker) => worker.waiters > 0 && worker.waiters === worker.holders).length;
+    return this.#general.filter(isWaiting).length;
   }
 
   /** A worker that no call holds: one where the tool is set up, or else the oldest, so that the others can retire. */
@@ -141,7 +143,8 @@ export class Fleet {
     const closedUnused = reason === 'crashed' && ended.lastTool === undefined;
     if (reason === 'start_failed' || closedUnused) {
       this.#schedule('backoff', Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS), onChange);
-      if (this.#in('starting', 'idle', 'busy').length === 0) {
+      // A waiting parent's worker is no help: it will not be free until its child has had another.
+      if (this.#in('starting', 'idle', 'busy').every(isWaiting)) {
         onUnavailable(new Error(`No worker could start. ${error.message}`, { cause: toError(error) }));
       }
     }
