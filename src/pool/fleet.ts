@@ -139,8 +139,8 @@ export class Fleet {
     const { onChange, onUnavailable } = this.#options;
     this.#general = this.#general.filter((worker) => worker !== ended);
     this.#all.delete(ended);
-    // One that closes before any call would otherwise be replaced for ever.
-    const closedUnused = reason === 'crashed' && ended.lastTool === undefined;
+    // One that closes before any call would otherwise be replaced for ever. A lane limits its own restarts.
+    const closedUnused = reason === 'crashed' && ended.lastTool === undefined && ended.lane === undefined;
     if (reason === 'start_failed' || closedUnused) {
       this.#schedule('backoff', Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS), onChange);
       // A waiting parent's worker is no help: it will not be free until its child has had another.

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { defineLane } from '../entries/index.js';
-import { aborted, codes, gate, makePool, named, never, rejection, tool } from '../testing/pool.js';
+import { aborted, codes, fakeWorker, gate, makePool, named, never, rejection, tool } from '../testing/pool.js';
 
 const fakeTime = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
 afterEach(() => vi.useRealTimers());
@@ -250,6 +250,31 @@ test.each([
   expect((await batch)[0].content).toMatch(message);
   expect(await warming).toMatchObject({ code: (await batch)[0].error.code });
   expect(setup).toHaveBeenCalledTimes(2);
+});
+
+test('a setup that closes a worker in the background is no failed start, and fails no waiting call', async () => {
+  fakeTime();
+  const closing = gate();
+  const setup = vi.fn((worker) => (setup.mock.calls.length === 2 ? closing.opened.then(() => worker().crash()) : []));
+  const { pool, seen } = makePool(
+    (worker) => ({ ...listTools(() => setup(worker), { standby: true }), ok: tool(() => 1) }),
+    {
+      maxWorkers: 1,
+    },
+  );
+  await pool.warm('db');
+  // Another script has the only room, so the next call waits with no worker on its way.
+  const other = gate();
+  pool.add({ worker: () => fakeWorker({ other: tool(() => other.opened) }) });
+  const first = pool.call('other');
+  await seen({ type: 'started', name: 'other' });
+  const waiting = pool.run(named('ok'));
+  await settle();
+  closing.open();
+  await seen({ type: 'worker_ended', reason: 'crashed' });
+  other.open();
+  await first;
+  expect(codes(await waiting)).toEqual(['ok']);
 });
 
 test('a worker that closes itself after every setup is not replaced for ever', async () => {
