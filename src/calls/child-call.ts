@@ -1,4 +1,5 @@
 // `context.call`: a call like any other, under the policy of the one that made it.
+import type { Catalog } from '../pool/catalog.js';
 import type { PlacedTool } from '../pool/line.js';
 import { CancelScope } from '../shared/cancel-scope.js';
 import type { ToolError } from '../shared/errors.js';
@@ -33,10 +34,7 @@ function onFault(child: Call, fault: Fault): void {
 }
 
 /** Model-written code sends text, and has only a model's rights. */
-async function findTool(parent: Call, { name, args }: CallQuestion): Promise<PlacedTool | ToolError> {
-  const { catalog } = parent.context.services;
-  const isKnown = catalog.isComplete || catalog.find(name);
-  const startError = isKnown ? undefined : await parent.family!.scope.wait(catalog.load()).catch(() => undefined);
+function findTool(catalog: Catalog, { name, args }: CallQuestion, startError?: Error): PlacedTool | ToolError {
   const tool = catalog.find(name);
   if (tool && !(tool.appOnly && args.form === 'json')) return tool;
   return startError ? startFailed(startError) : noSuchTool(name, catalog.list());
@@ -57,7 +55,11 @@ function turnFor(call: Call, tool: PlacedTool | ToolError, input: GivenInput, pr
 async function runChild(parent: Call, question: CallQuestion): Promise<Returned | Failed> {
   const { services, batch } = parent.context;
   const { name, args, timeoutMs } = question;
-  const tool = await findTool(parent, question);
+  const { catalog } = services;
+  const isKnown = catalog.isComplete || catalog.find(name);
+  const startError = isKnown ? undefined : await parent.family!.scope.wait(catalog.load()).catch(() => undefined);
+  // Nothing is awaited from here until the call is in line, since removing a tool cancels only the calls that are.
+  const tool = findTool(catalog, question, startError);
   const policy = forChild(topOf(parent).context.settings, timeoutMs);
   const settings = 'appOnly' in tool && tool.appOnly ? withoutPolicy(policy) : policy;
   const context: CallContext = { services, settings, batch, wants: 'value', parent, onFault };

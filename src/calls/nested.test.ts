@@ -2,7 +2,19 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { aiSdkTools } from '../entries/ai-sdk.js';
 import { FatalError, output } from '../entries/index.js';
-import { aborted, codes, drain, gate, makePool, named, never, rejection, tool, until } from '../testing/pool.js';
+import {
+  aborted,
+  codes,
+  drain,
+  fakeWorker,
+  gate,
+  makePool,
+  named,
+  never,
+  rejection,
+  tool,
+  until,
+} from '../testing/pool.js';
 
 const fakeTime = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
 afterEach(() => vi.useRealTimers());
@@ -326,6 +338,20 @@ test.each(['returns', 'throws', 'crashes', 'is cancelled', 'times out', 'is drai
     expect([ends.length, pool.snapshot().calls]).toEqual([3, []]);
   },
 );
+
+test.each(['worker', 'page'])('a child is cancelled if its %s tool is removed just as it is called', async (where) => {
+  const tools = { child: tool(vi.fn()) };
+  const parent = tool((_args, context) => {
+    const answer = relayRun({ to: 'child' }, context);
+    remove();
+    return answer;
+  });
+  const { pool } = makePool({}, { pageTools: { parent }, timeoutMs: 5_000 });
+  const remove = pool.add(where === 'page' ? { pageTools: tools } : { worker: () => fakeWorker(tools) });
+  await pool.tools();
+  expect(await contentOf(pool, named('parent')[0])).toMatch(/^cancelled/);
+  expect(tools.child.run).not.toHaveBeenCalled();
+});
 
 test('work that a tool left behind can call nothing', async () => {
   const left = gate();
