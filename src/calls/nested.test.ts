@@ -242,6 +242,18 @@ test('waiting parents keep no other call waiting, and their workers are bounded'
   expect(new Set(codes([...(await few), ...(await many)]))).toEqual(new Set(['ok']));
 });
 
+test('their workers are bounded too when page tools call them', async () => {
+  const answer = gate();
+  const pageTools = { page: relay, ask: tool(() => answer.opened) };
+  const { pool, seen, workers } = makePool({ relay }, { maxWorkers: 1, pageTools });
+  const batch = pool.run(Array(40).fill(via('relay', { to: 'ask' }, 'page')));
+  await seen({ type: 'started', name: 'ask', index: 15 });
+  for (let turn = 0; turn < 50; turn++) await new Promise(setImmediate);
+  expect(workers.length).toBeLessThanOrEqual(16 + 2);
+  answer.open('yes');
+  expect(new Set((await batch).map(({ content }) => content))).toEqual(new Set(['yes']));
+});
+
 test('a crowd of parents that wait for a lane cannot starve the child of that lane’s call', async () => {
   const go = gate();
   const laned = tool(async (_args, { call }) => (await go.opened, call('tree', { depth: 2 })), { lane: 'db' });

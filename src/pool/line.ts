@@ -45,8 +45,8 @@ export interface Claim {
   readonly depth: number;
   /** Whether it may pass a call that has stepped aside. The application's own calls may, since a hook may need them. */
   readonly mayPass: boolean;
-  /** Whether its parent can get no further until this call starts, since no sibling holds a host. */
-  readonly blocksParent: boolean;
+  /** Whether an ancestor that holds a worker or a lane can get no further until this call starts. */
+  readonly blocksAncestor: boolean;
   grant(grant: Grant): void;
   refuse(error: ToolError): void;
   /** Its lane is reset while it holds the host. */

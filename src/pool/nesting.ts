@@ -1,9 +1,10 @@
 import type { Host } from './host.js';
-import type { Line } from './line.js';
+import type { Line, PlacedTool } from './line.js';
 import type { Task } from './task.js';
 
 /** A ticket, as the tree of nested calls sees it. */
 interface Holder {
+  readonly tool: PlacedTool;
   readonly nesting: Nesting;
   readonly task?: Task;
 }
@@ -18,7 +19,10 @@ export class Nesting {
   /** Those that are in a line. */
   readonly #children = new Set<Nesting>();
   readonly #resumeParent?: () => void;
-  #childrenWithHosts = 0;
+  /** The nearest ancestor that holds a worker or a lane. */
+  readonly #blocked?: Nesting;
+  /** How many of the calls that block this one hold a worker or a lane themselves. */
+  #blockersWithHosts = 0;
   /** How many nested calls it waits for, in a line or with a hook. */
   #waits = 0;
   #host?: Host;
@@ -28,19 +32,20 @@ export class Nesting {
     this.#owner = owner;
     this.#line = line;
     this.#parent = parent;
+    this.#blocked = parent && (parent.#takesRoom ? parent : parent.#blocked);
     this.#onChange = onChange;
     this.#resumeParent = parent?.yieldWorker();
     if (parent) parent.#children.add(this);
   }
 
-  get blocksParent(): boolean {
-    return !!this.#parent && this.#parent.#childrenWithHosts === 0;
+  get blocksAncestor(): boolean {
+    return !!this.#blocked && this.#blocked.#blockersWithHosts === 0;
   }
 
   /** The call was granted a host, or gave it back. */
   setHost(host: Host | undefined): void {
     if (this.#host && this.#waits > 0) this.#host.waiters--;
-    if (this.#parent) this.#parent.#childrenWithHosts += Number(!!host) - Number(!!this.#host);
+    if (this.#blocked && this.#takesRoom) this.#blocked.#blockersWithHosts += Number(!!host) - Number(!!this.#host);
     this.#host = host;
   }
 
@@ -73,6 +78,12 @@ export class Nesting {
     seen.add(line);
     if (holder === this || this.#ancestors().includes(holder)) return true;
     return holder.#descendants().some((waiting) => this.holdsUp(waiting.#line, seen));
+  }
+
+  /** A page tool without a lane holds nothing that another call could be waiting for. */
+  get #takesRoom(): boolean {
+    const { source, lane } = this.#owner.tool;
+    return !source.isOnPage || lane !== undefined;
   }
 
   #ancestors(): Nesting[] {

@@ -61,7 +61,7 @@ export class Queue implements Line {
   *waiting(isCrowded = false): Generator<Claim, undefined> {
     for (let depth = this.#byDepth.length - 1; depth >= 0; depth--) {
       for (const claim of this.#byDepth[depth] ?? []) {
-        if (!isCrowded || !claim.tool.isParent || claim.blocksParent) yield claim;
+        if (!isCrowded || !claim.tool.isParent || claim.blocksAncestor) yield claim;
       }
     }
   }

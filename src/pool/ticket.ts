@@ -57,8 +57,8 @@ export class Ticket implements Claim {
     return this.nesting.depth;
   }
 
-  get blocksParent(): boolean {
-    return this.nesting.blocksParent;
+  get blocksAncestor(): boolean {
+    return this.nesting.blocksAncestor;
   }
 
   /** Waits until the calls ahead have made room. */
