@@ -2,7 +2,19 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { aiSdkTools } from '../entries/ai-sdk.js';
 import { FatalError, output } from '../entries/index.js';
-import { aborted, codes, drain, gate, makePool, named, never, rejection, tool, until } from '../testing/pool.js';
+import {
+  aborted,
+  codes,
+  drain,
+  fakeWorker,
+  gate,
+  makePool,
+  named,
+  never,
+  rejection,
+  tool,
+  until,
+} from '../testing/pool.js';
 
 const fakeTime = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
 afterEach(() => vi.useRealTimers());
@@ -230,6 +242,18 @@ test('waiting parents keep no other call waiting, and their workers are bounded'
   expect(new Set(codes([...(await few), ...(await many)]))).toEqual(new Set(['ok']));
 });
 
+test('their workers are bounded too when page tools call them', async () => {
+  const answer = gate();
+  const pageTools = { page: relay, ask: tool(() => answer.opened) };
+  const { pool, seen, workers } = makePool({ relay }, { maxWorkers: 1, pageTools });
+  const batch = pool.run(Array(40).fill(via('relay', { to: 'ask' }, 'page')));
+  await seen({ type: 'started', name: 'ask', index: 15 });
+  for (let turn = 0; turn < 50; turn++) await new Promise(setImmediate);
+  expect(workers.length).toBeLessThanOrEqual(16 + 2);
+  answer.open('yes');
+  expect(new Set((await batch).map(({ content }) => content))).toEqual(new Set(['yes']));
+});
+
 test('a crowd of parents that wait for a lane cannot starve the child of that lane’s call', async () => {
   const go = gate();
   const laned = tool(async (_args, { call }) => (await go.opened, call('tree', { depth: 2 })), { lane: 'db' });
@@ -238,6 +262,15 @@ test('a crowd of parents that wait for a lane cannot starve the child of that la
   await seen({ type: 'queued', name: 'laned', index: 16 });
   go.open();
   expect(new Set((await batch).map(({ content }) => content))).toEqual(new Set(['4']));
+});
+
+test('a child fails if no worker can start, since its parent’s will never be free', async () => {
+  let made = 0;
+  const { pool } = makePool(() => {
+    if (made++ > 0) throw new Error('Offline');
+    return { relay, ok: tool(() => 'ok') };
+  });
+  expect(await contentOf(pool, via('ok'), { timeoutMs: 5_000 })).toMatch(/^worker_start_failed.*Offline/);
 });
 
 test('a wait for an ancestor’s lane fails at once, and says why', async () => {
@@ -317,6 +350,20 @@ test.each(['returns', 'throws', 'crashes', 'is cancelled', 'times out', 'is drai
     expect([ends.length, pool.snapshot().calls]).toEqual([3, []]);
   },
 );
+
+test.each(['worker', 'page'])('a child is cancelled if its %s tool is removed just as it is called', async (where) => {
+  const tools = { child: tool(vi.fn()) };
+  const parent = tool((_args, context) => {
+    const answer = relayRun({ to: 'child' }, context);
+    remove();
+    return answer;
+  });
+  const { pool } = makePool({}, { pageTools: { parent }, timeoutMs: 5_000 });
+  const remove = pool.add(where === 'page' ? { pageTools: tools } : { worker: () => fakeWorker(tools) });
+  await pool.tools();
+  expect(await contentOf(pool, named('parent')[0])).toMatch(/^cancelled/);
+  expect(tools.child.run).not.toHaveBeenCalled();
+});
 
 test('work that a tool left behind can call nothing', async () => {
   const left = gate();
