@@ -100,7 +100,9 @@ export class Call implements Entry {
   get reach(): Reach {
     const kind = this.ticket?.task?.job.kind;
     if (kind === undefined || kind === 'check') return 'not_run';
-    return this.ticket!.tool.readOnly ? 'harmless' : 'effects';
+    const { readOnly, isDurable } = this.ticket!.tool;
+    // A durable tool has no effects but those that it commits, and those of the tools that it calls.
+    return readOnly || (isDurable && !this.hasCommitted && !this.family) ? 'harmless' : 'effects';
   }
 
   get hasCommitted(): boolean {
