@@ -35,8 +35,10 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner;
     if (notice.toolpool === 'progress') {
       return sendProgress((value) => endpoint.postMessage({ ...notice, value }), notice.value);
     }
-    if (notice.toolpool === 'question' && notice.question.kind === 'call') checkDepth(notice.question.args);
-    cloneWith((plain) => endpoint.postMessage(plain), notice);
+    const question = notice.toolpool === 'question' ? notice.question : undefined;
+    if (question?.kind === 'call') checkDepth(question.args);
+    const moved = question?.kind === 'commit' ? toParcel(question.changes).transfer : [];
+    cloneWith((plain) => endpoint.postMessage(plain, moved), notice);
   }
 
   const environment: Environment = {
