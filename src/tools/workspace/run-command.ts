@@ -34,6 +34,9 @@ const MISSING = ['gzip', 'gunzip', 'zcat'];
 // Its message for `python3` or `tar` is for a developer, and would mislead a model.
 const DEVELOPER_ADVICE = /command not available in browser environments\. .{0,80} Node\.js bundle\./g;
 
+// In the entry itself, because a built-in shell call shows the model its entries and no other text.
+const TIMED_OUT = "The command timed out. None of this call's commands changed a file, not even those that finished.\n";
+
 class OutOfTime extends Error {}
 
 /** The files outside the workspace, with what would show a write to one. Devices take writes. */
@@ -70,16 +73,14 @@ async function interpret(fs: InMemoryFs, command: Command, { signal }: ToolConte
   return { stdout, stderr: stderr + note, outcome: { type: 'exit', exit_code: exitCode || 1 } };
 }
 
-/** Runs one command in a new shell. One that times out or is cancelled changes no file. */
+/** Runs one command in a new shell. One that fails as a whole, as over a limit, leaves the transaction as it was. */
 export async function runCommand(transact: Transact, command: Command, context: ToolContext): Promise<ShellEntry> {
   try {
     if (performance.now() > command.deadline) throw new OutOfTime();
     return await transact(context, (fs) => interpret(fs, command, context));
   } catch (thrown) {
     context.signal.throwIfAborted();
-    if (thrown instanceof OutOfTime) {
-      return { stdout: '', stderr: 'The command timed out, and changed no file.\n', outcome: { type: 'timeout' } };
-    }
+    if (thrown instanceof OutOfTime) return { stdout: '', stderr: TIMED_OUT, outcome: { type: 'timeout' } };
     const stderr = `The command changed no file. ${describeThrown(thrown).message}\n`;
     return { stdout: '', stderr, outcome: { type: 'exit', exit_code: 1 } };
   }

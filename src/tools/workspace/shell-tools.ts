@@ -21,7 +21,7 @@ export type LocalShellTool = Tool<LocalShellArguments, LocalShellArguments, Shel
 
 const ABOUT =
   `It is a simulated bash with the usual text tools, awk and jq, and no network, python, node or git. ` +
-  `Files under ${ROOT} and /tmp are kept.`;
+  `Files under ${ROOT} and /tmp are kept, but a call that times out changes none.`;
 
 /** Shares `budget` among the streams, shortest first, so that a long stdout leaves room for an error. */
 function fitEntries(entries: ShellEntry[], budget: number): void {
@@ -50,8 +50,12 @@ async function runAll(
   const deadline = performance.now() + Math.min(limits.timeout_ms || Infinity, timeoutMs);
   const budget = Math.max(Math.min(limits.max_output_length ?? Infinity, maxOutputChars), 0);
   const entries: ShellEntry[] = [];
+  let hasTimedOut = false;
   for (const script of scripts) {
-    const entry = await runCommand(transact, { script, cwd, env, deadline }, context);
+    const entry: ShellEntry = hasTimedOut
+      ? { stdout: '', stderr: 'The command did not run.\n', outcome: { type: 'timeout' } }
+      : await runCommand(transact, { script, cwd, env, deadline }, context);
+    hasTimedOut = entry.outcome.type === 'timeout';
     fitEntries([entry], budget);
     entries.push(entry);
   }
@@ -60,9 +64,9 @@ async function runAll(
   const heading = (index: number): string => (scripts.length > 1 ? `$ ${cut(scripts[index]!, 80)}\n` : '');
   const text = entries.map((entry, index) => heading(index) + toText(entry)).join('\n');
   const data = { output: entries };
-  if (entries.every(({ outcome }) => outcome.type === 'exit')) return output({ text, data });
+  if (!hasTimedOut) return output({ text, data });
   return failedOutput('timeout', {
-    text: `${text}The call timed out after ${limits.timeout_ms || timeoutMs} ms.`,
+    text: `${text}The call timed out after ${limits.timeout_ms || timeoutMs} ms, so it changed no file.`,
     data,
   });
 }

@@ -67,7 +67,7 @@ test('writes follow links, and keep a file’s mode', async () => {
   expect(Object.keys(await texts(['d']))).toEqual(['d/f', 'd/a', 'd/b']);
 });
 
-test('timeout_ms ends an endless loop, keeps earlier commands and undoes the stopped one', async () => {
+test('timeout_ms ends an endless loop, undoes the whole call and says so', async () => {
   const { pool, texts } = makeWorkspace({ files: { kept: 'old' } });
   const commands = ['echo first | tee first', 'echo half > kept; while true; do :; done', 'touch never'];
   const action = { commands, timeout_ms: 1_500, max_output_length: null };
@@ -76,10 +76,26 @@ test('timeout_ms ends an endless loop, keeps earlier commands and undoes the sto
   expect(codes(results)).toEqual(['timeout']);
   expect(openaiResponses.messages(reply, results)[1].output).toMatchObject([
     { stdout: 'first\n', outcome: { type: 'exit', exit_code: 0 } },
-    { outcome: { type: 'timeout' } },
-    { outcome: { type: 'timeout' } },
+    { stderr: expect.stringContaining("None of this call's commands changed a file"), outcome: { type: 'timeout' } },
+    { stderr: 'The command did not run.\n', outcome: { type: 'timeout' } },
   ]);
-  expect(await texts()).toEqual({ kept: 'old', first: 'first\n' });
+  expect(results[0].content).toMatch(/\nThe call timed out after 1500 ms, so it changed no file\.$/);
+  expect(await texts()).toEqual({ kept: 'old' });
+});
+
+test('a command that exits with an error keeps its changes, and those of the others', async () => {
+  const { sh, texts } = makeWorkspace();
+  expect((await sh('echo 1 > a', 'echo 2 > b; exit 3', 'echo 3 > c')).status).toBe('ok');
+  expect(await texts()).toEqual({ a: '1\n', b: '2\n', c: '3\n' });
+});
+
+test('an output guardrail that rejects a call does not undo it', async () => {
+  const { sh, texts } = makeWorkspace({}, { guardrails: { output: [() => ({ reject: '' })] } });
+  expect(await sh('echo 1 > a')).toMatchObject({
+    status: 'rejected',
+    content: expect.stringMatching(/^The call ran, but/),
+  });
+  expect(await texts()).toEqual({ a: '1\n' });
 });
 
 test('an output guardrail sees what a timed-out call printed', async () => {
