@@ -2,7 +2,8 @@ import type { InMemoryFs } from 'just-bash/browser';
 
 export const ROOT = '/workspace';
 
-export const isWithin = (folder: string, path: string): boolean => `${path}/`.startsWith(`${folder}/`);
+export const isWithin = (folder: string, path: string): boolean =>
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/');
 
 /** The real path, links followed, of something that need not exist yet. */
 export async function realPath(fs: InMemoryFs, path: string): Promise<string> {
