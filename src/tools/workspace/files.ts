@@ -1,5 +1,6 @@
 import type { InMemoryFs } from 'just-bash/browser';
 import { check, OBJECT, type Rule } from '../../shared/options.js';
+import { Handover } from './handover.js';
 import { isWithin, resolveInside, ROOT } from './paths.js';
 
 /** By path in the workspace. Text is stored as UTF-8, and `null` removes a file or folder. */
@@ -10,11 +11,21 @@ const CONTENT: Rule = [
   (value) => typeof value === 'string' || [Uint8Array, ArrayBuffer, Blob].some((kind) => value instanceof kind),
 ];
 
+const copyBytes = (bytes: Uint8Array | ArrayBuffer): Uint8Array =>
+  new Uint8Array(bytes instanceof ArrayBuffer ? bytes.slice(0) : bytes);
+
 /** A copy. Reading a Blob is a trip to the browser's own process, so nothing else is made into one. */
 async function toBytes(content: NonNullable<Files[string]>): Promise<Uint8Array> {
   if (typeof content === 'string') return new TextEncoder().encode(content);
   if (content instanceof Blob) return new Uint8Array(await content.arrayBuffer());
-  return new Uint8Array(content instanceof ArrayBuffer ? content.slice(0) : content);
+  return copyBytes(content);
+}
+
+/** The same files, safe from later changes to the caller's object and buffers. */
+export function copyFiles(files: Files): Files {
+  const copy = (content: Files[string]): Files[string] =>
+    content instanceof Uint8Array || content instanceof ArrayBuffer ? copyBytes(content) : content;
+  return Object.fromEntries(Object.entries(files).map(([path, content]) => [path, copy(content)]));
 }
 
 export async function writeFiles(fs: InMemoryFs, files: Files): Promise<void> {
@@ -30,16 +41,17 @@ export async function writeFiles(fs: InMemoryFs, files: Files): Promise<void> {
   }
 }
 
-/** Every file at or under `paths`, by its path in the workspace. */
+/** A copy of every file at or under `paths`, by its path in the workspace. */
 export async function readFiles(fs: InMemoryFs, paths: string[]): Promise<Record<string, Uint8Array<ArrayBuffer>>> {
-  const found: [string, Uint8Array][] = [];
+  const handover = new Handover();
+  const found: [string, Uint8Array<ArrayBuffer>][] = [];
   for (const given of paths) {
     const top = await resolveInside(fs, given);
     if (!(await fs.exists(top))) throw new Error(`${given} does not exist.`);
     for (const path of (await fs.stat(top)).isFile ? [top] : fs.getAllPaths().filter((other) => isWithin(top, other))) {
       const isFile = (await fs.exists(path)) && (await fs.stat(path)).isFile;
-      if (isFile) found.push([path.slice(ROOT.length + 1), await fs.readFileBuffer(path)]);
+      if (isFile) found.push([path.slice(ROOT.length + 1), handover.copy(await fs.readFileBuffer(path))]);
     }
   }
-  return Object.fromEntries(found) as Record<string, Uint8Array<ArrayBuffer>>;
+  return handover.seal(Object.fromEntries(found));
 }

@@ -5,7 +5,7 @@ import type { Tool } from '../../shared/tool.js';
 import { durable, invocationOf } from '../ready-made.js';
 import { Conflict, databaseStore } from './database-store.js';
 import type { Entries } from './entries.js';
-import { readFiles, writeFiles, type Files } from './files.js';
+import { copyFiles, readFiles, writeFiles, type Files } from './files.js';
 import { patchTool, type PatchTool } from './patch-tool.js';
 import { localShellTool, shellTool, type LocalShellTool, type ShellTool } from './shell-tools.js';
 import { pageStore } from './store.js';
@@ -36,8 +36,9 @@ type WorkspaceTools = {
 
 /** Opens the workspace, off any call's clock. */
 function opener({ files = {}, persist }: WorkspaceOptions): (context: SetupContext) => Promise<Workspace> {
+  const initial = copyFiles(files);
   return durable(async (context, kept) => {
-    const workspace = new Workspace(persist ? databaseStore(persist) : pageStore(kept as Entries), files);
+    const workspace = new Workspace(persist ? databaseStore(persist) : pageStore(kept as Entries), initial);
     await workspace.commit(await workspace.begin(), invocationOf(context)).catch((thrown: unknown) => {
       // Another tab has just put in its own initial files.
       if (!(thrown instanceof Conflict)) throw thrown;

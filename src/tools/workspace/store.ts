@@ -1,6 +1,7 @@
 import { applyChanges, type Changes } from '../../shared/memory.js';
 import type { Invocation } from '../../runtime/invocation.js';
 import type { Entries, Entry } from './entries.js';
+import { Handover } from './handover.js';
 
 /** Where files are between calls: somewhere that outlives the worker. */
 export interface Store {
@@ -16,7 +17,12 @@ export function pageStore(kept: Entries): Store {
   return {
     load: async () => entries,
     async save(changes, job) {
-      await job.commit(changes);
+      const handover = new Handover();
+      const copies: Changes<Entry> = changes.map(([path, entry]) => [
+        path,
+        entry?.type === 'file' ? { ...entry, content: handover.copy(entry.content) } : entry,
+      ]);
+      await job.commit(handover.seal(copies));
       applyChanges(entries, changes);
     },
   };
