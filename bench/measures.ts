@@ -2,21 +2,21 @@
 import { comlink, mainThread, sleep, startComlink, threads, times, toolpool, workerPool } from './contenders.js';
 
 /** Chromium lets a terminated loop burn a core for two seconds, which must not fall on the next contender. */
-const AFTER_KILL_MS = 2_300;
+export const AFTER_KILL_MS = 2_300;
 const SUM = { a: 1, b: 2 };
 const WIDE = { steps: 80_000, width: 4_000 };
 const TIGHT = { steps: 4_000_000, width: 20 };
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-async function timed(work) {
+export async function timed(work) {
   const start = performance.now();
   await work();
   return performance.now() - start;
 }
 
 /** The longest that the page's main thread is kept from a message, while `work` runs. */
-async function longestStall(work) {
+export async function longestStall(work) {
   const { port1, port2 } = new MessageChannel();
   const nextTask = () => new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
   let [longest, working] = [0, true];
@@ -35,7 +35,7 @@ async function longestStall(work) {
 }
 
 /** The first round warms up and is dropped. Each round starts with the next contender. */
-async function interleave(rounds, turns) {
+export async function interleave(rounds, turns) {
   const names = Object.keys(turns);
   const samples = Object.fromEntries(names.map((name) => [name, []]));
   for (let round = 0; round <= rounds; round++) {

@@ -12,6 +12,19 @@ const ARGUMENTS = {
   guarded: 'As JSON text, with an input guardrail',
 };
 
+const RECOVERIES = {
+  standby: 'With `standby`',
+  later: 'Without, once the lane has had time',
+  atOnce: 'Without, at once',
+};
+const MOVES = {
+  output: 'Back in `output({ files })`',
+  blobIn: 'Into the workspace, as a `Blob`',
+  bytesIn: 'Into the workspace, as bytes',
+  movedIn: 'The same, with `transfer`',
+  bytesOut: 'Out of the workspace',
+};
+
 const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en', { maximumSignificantDigits: 3 });
 const time = (ms) => (ms === undefined ? '' : ms < 1 ? `${figure(ms * 1_000)} µs` : `${figure(ms)} ms`);
 const ratio = (value) => `${value < 0.1 ? value.toPrecision(2) : value.toFixed(2)}×`;
@@ -23,7 +36,7 @@ function table(head, rows) {
   return [head, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
 }
 
-/** The medians as Markdown: each contender's times, the ratios between them, and the stalls for big arguments. */
+/** The medians as Markdown: each contender's times, the ratios between them, the stalls, and what lanes cost. */
 export function report({
   oneCall,
   burst,
@@ -35,6 +48,10 @@ export function report({
   checkpoint,
   scaling,
   sharedScaling,
+  afterKill,
+  pageFiles,
+  databaseFiles,
+  bigFile,
 }) {
   const times = [
     ['One trivial call', oneCall],
@@ -69,9 +86,29 @@ export function report({
     ratio(toolpool / parse),
   ]);
 
+  const recoveries = Object.entries(RECOVERIES).map(([kind, name]) => [
+    name,
+    time(afterKill[kind]),
+    ratio(afterKill[kind] / afterKill.setup),
+  ]);
+  const stores = Object.entries({ 'The page': pageFiles, IndexedDB: databaseFiles }).map(([name, files]) => [
+    name,
+    time(files[900]),
+    time(files[9_000]),
+    ratio(files[9_000] / files[900]),
+    time(files.command),
+  ]);
+  const moves = Object.entries(MOVES).map(([kind, name]) => [name, time(bigFile[kind])]);
+
   return [
     table(['Median', ...Object.values(PEERS)], times),
     table(['Measure', 'toolpool'], figures),
     table(['Longest page stall for 5 MB of arguments', 'toolpool', '`JSON.parse`', 'Ratio'], stalls),
+    table(
+      [`The next call after a kill, with a \`setup\` of ${time(afterKill.setup)}`, 'Median', 'To the `setup`'],
+      recoveries,
+    ),
+    table(['Workspace in', 'Writing 900 files', 'Writing 9,000', 'Ratio', '`echo` among 9,000'], stores),
+    table(['Longest page stall for a 30 MB file', 'Median'], moves),
   ].join('\n\n');
 }

@@ -16,6 +16,10 @@ const MEASURES = {
   checkpoint: ['checkpoint'],
   scaling: ['scaling', 'add'],
   sharedScaling: ['scaling', 'add_shared'],
+  afterKill: ['afterKill'],
+  pageFiles: ['manyFiles', 'page'],
+  databaseFiles: ['manyFiles', 'database'],
+  bigFile: ['bigFile'],
 };
 const picked = process.argv.slice(2);
 const unknown = picked.find((name) => !Object.hasOwn(MEASURES, name));
