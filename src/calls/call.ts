@@ -123,20 +123,20 @@ export class Call implements Entry {
     if (name === this.identity.name) return;
     this.repairs.push(`Read the name ${JSON.stringify(this.identity.name)} as ${name}.`);
     this.identity.name = name;
-    this.context.services.ledger.touch();
+    this.context.services.ledger.touch(this);
   }
 
   noteRepair({ notes, json }: Repaired): void {
     this.repairs.push(...notes);
     this.repairedJson = json;
     this.args = { form: 'json', json };
-    this.context.services.ledger.touch();
+    this.context.services.ledger.touch(this);
   }
 
   noteProgress(value: unknown): void {
     const { ledger } = this.context.services;
     this.progress = { value };
-    ledger.touch();
+    ledger.touch(this);
     ledger.tell(this, { type: 'progress', value });
   }
 

@@ -42,6 +42,8 @@ function toPool(services: Owned): AnyPool {
     },
     scope(options = {}) {
       checkOptionsOf('scope', options);
+      if ('worker' in options || 'pageTools' in options)
+        throw new TypeError('A scope gets tools of its own from add()');
       return toPool(scopeServices(services, options));
     },
     subscribe(listener) {

@@ -42,7 +42,7 @@ export class Ledger<Call extends Entry> {
   /** The pool's. */
   readonly root: Ledger<Call>;
   /** Hears that a call has changed. */
-  onChange?: () => void;
+  onChange?: (call: Call) => void;
   /** This one, and each that encloses it. */
   readonly #books: Ledger<Call>[];
   #lastKey = 0;
@@ -66,7 +66,7 @@ export class Ledger<Call extends Entry> {
       calls.set(call.identity.key, call);
       counts.queued++;
     }
-    this.touch();
+    this.touch(call);
     this.tell(call, { type: 'queued', arguments: args });
   }
 
@@ -78,14 +78,14 @@ export class Ledger<Call extends Entry> {
       else counts[COUNTED_AS[step.phase]]++;
     }
     call.phase = step.phase;
-    this.touch();
+    this.touch(call);
     if (step.phase === 'running') this.tell(call, { type: 'started', worker: step.worker });
     if (step.phase === 'done') this.tell(call, { type: eventTypeOf(step.result), result: step.result });
   }
 
   /** Something that a snapshot shows of a call has changed. */
-  touch(): void {
-    for (const book of this.#books) book.onChange?.();
+  touch(call: Call): void {
+    for (const book of this.#books) book.onChange?.(call);
   }
 
   tell({ identity, batch, index }: Call, news: CallNews): void {

@@ -249,3 +249,20 @@ test('a decision that comes just after a cancel decides nothing', async () => {
     [],
   ]);
 });
+
+test('a scope keeps its own tool when the pool later adds a namesake', async () => {
+  const { pool } = makePool({ ok });
+  const scope = pool.scope();
+  scope.add({ pageTools: { draw: tool(() => 'own') } });
+  pool.add({ pageTools: { draw: tool(() => 'pool') } });
+  expect([await scope.call('draw'), await pool.call('draw')]).toEqual(['own', 'pool']);
+  expect(() => pool.scope({ pageTools: {} })).toThrow('add()');
+});
+
+test('a script that cannot start is nothing to a scope that knows all its tools', async () => {
+  const { pool } = makePool({ ok });
+  await pool.tools();
+  pool.add({ worker: () => JSON.parse('{') });
+  expect(names(await pool.scope({ tools: ['ok'] }).tools())).toEqual(['ok']);
+  await expect(pool.scope({ tools: ['ok', 'other'] }).tools()).rejects.toThrow('No worker could start');
+});

@@ -10,43 +10,41 @@ import { describeKnown } from './tool-info.js';
 interface Memo {
   args: PackedArgs;
   progress: Call['progress'];
-  snapshot: CallSnapshot;
 }
-
-const isSame = (a: readonly unknown[], b: readonly unknown[]): boolean =>
-  a.length === b.length && a.every((item, index) => item === b[index]);
 
 /** Makes a snapshot only when one is asked for. Whatever has not changed in it is the same object as before. */
 export class Snapshots {
   readonly watchers = new Events<void>();
   readonly #services: Services;
   readonly #memos = new WeakMap<Call, Memo>();
+  /** By key, in the order in which the calls came. Those in `#touched` may be out of date. */
+  readonly #calls = new Map<number, CallSnapshot>();
+  readonly #touched = new Set<Call>();
   #tools?: readonly ToolInfo[];
   #latest?: PoolSnapshot;
   #announced?: PoolSnapshot;
-  #isStale = true;
 
   constructor(services: Services) {
     this.#services = services;
     const announceSoon = coalesced(() => this.#announce());
-    const touch = (): void => {
-      this.#isStale = true;
+    services.ledger.onChange = (call) => {
+      // One that no snapshot has shown is forgotten as it ends, so a pool that takes none keeps nothing.
+      if (call.phase === 'done' && !this.#calls.has(call.identity.key)) this.#touched.delete(call);
+      else this.#touched.add(call);
       if (this.watchers.isHeard) announceSoon();
     };
-    services.ledger.onChange = touch;
     services.catalog.watch(() => {
       this.#tools = undefined;
-      touch();
+      if (this.watchers.isHeard) announceSoon();
     });
   }
 
   get(): PoolSnapshot {
-    if (!this.#isStale) return this.#latest!;
-    this.#isStale = false;
     const before = this.#latest;
+    const hasChanged = [...this.#touched].filter((call) => this.#refresh(call)).length > 0;
+    this.#touched.clear();
+    const calls = before && !hasChanged ? before.calls : Object.freeze([...this.#calls.values()]);
     const tools = (this.#tools ??= Object.freeze(describeKnown(this.#services).map((tool) => Object.freeze(tool))));
-    const now = Array.from(this.#services.ledger.calls.values(), (call) => this.#snapshotOf(call));
-    const calls = before && isSame(before.calls, now) ? before.calls : Object.freeze(now);
     if (calls !== before?.calls || tools !== before.tools) this.#latest = Object.freeze({ calls, tools });
     return this.#latest!;
   }
@@ -63,28 +61,22 @@ export class Snapshots {
     this.watchers.deliver();
   }
 
-  #snapshotOf(call: Call): CallSnapshot {
+  /** Says whether what is shown of the call has changed. */
+  #refresh(call: Call): boolean {
     const { identity, args, progress } = call;
-    const phase = (call.phase === 'checking' ? 'queued' : call.phase) as CallSnapshot['phase'];
+    if (call.phase === 'done') return this.#calls.delete(identity.key);
+    const phase = call.phase === 'checking' ? 'queued' : call.phase;
+    const before = this.#calls.get(identity.key);
     const memo = this.#memos.get(call);
     const hasSameArgs = memo?.args === args;
-    if (
-      hasSameArgs &&
-      memo.progress === progress &&
-      memo.snapshot.phase === phase &&
-      memo.snapshot.name === identity.name
-    ) {
-      return memo.snapshot;
-    }
+    if (hasSameArgs && memo.progress === progress && before?.phase === phase && before.name === identity.name)
+      return false;
+
     // The application's own arguments may be huge, or moved away, so they are shown as they are and not copied.
-    const shown = hasSameArgs ? memo.snapshot.arguments : args.form === 'json' ? unpack(args) : args.value;
-    const snapshot = Object.freeze({
-      ...identity,
-      arguments: shown,
-      phase,
-      ...(progress && { progress: progress.value }),
-    });
-    this.#memos.set(call, { args, progress, snapshot });
-    return snapshot;
+    const shown = hasSameArgs ? before?.arguments : args.form === 'json' ? unpack(args) : args.value;
+    const snapshot = { ...identity, arguments: shown, phase, ...(progress && { progress: progress.value }) };
+    this.#calls.set(identity.key, Object.freeze(snapshot));
+    this.#memos.set(call, { args, progress });
+    return true;
   }
 }

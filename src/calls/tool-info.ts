@@ -18,7 +18,10 @@ export const describeKnown = (services: Services): ToolInfo[] =>
 /** `pool.tools()`. */
 export async function describeAll(services: Services): Promise<ToolInfo[]> {
   const { catalog, lifetime } = services;
-  const startError = lifetime.isCancelled ? undefined : await lifetime.wait(catalog.load()).catch(() => undefined);
+  const startError =
+    lifetime.isCancelled || catalog.isListComplete
+      ? undefined
+      : await lifetime.wait(catalog.load()).catch(() => undefined);
   if (lifetime.isCancelled) throw lifetime.reason;
   if (startError) throw startError;
   catalog.checkNames();

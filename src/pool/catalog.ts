@@ -1,5 +1,9 @@
 import type { PlacedTool, Source } from './line.js';
 
+/** Of two tools with one name, a page tool keeps it, since a script's are known only later. Or else the earlier one. */
+const cameFirst = (source: Source, other: Source): boolean =>
+  source.isOnPage === other.isOnPage ? source.addedAt < other.addedAt : source.isOnPage;
+
 /** Knows which tools exist for a pool or a scope and where they run, and says when that changes. */
 export class Catalog {
   #parent?: Catalog;
@@ -19,6 +23,12 @@ export class Catalog {
   get isComplete(): boolean {
     for (const source of this.#sources) if (!source.tools) return false;
     return this.#parent?.isComplete ?? true;
+  }
+
+  /** Whether no script can add to what a model may call here. */
+  get isListComplete(): boolean {
+    if (this.isComplete) return true;
+    return this.#sources.size === 0 && !!this.#visible && [...this.#visible].every((name) => this.find(name));
   }
 
   /** Completes the catalog. Gives the error if a script's worker does not start. */
@@ -90,13 +100,12 @@ export class Catalog {
     return [...(inherited ?? []), ...own];
   }
 
-  /** Of two tools with one name, the one that was known first keeps it: a page tool, or else the earlier script's. */
   #index(): Map<string, PlacedTool> {
     if (this.#byName) return this.#byName;
     this.#byName = new Map();
     for (const tool of this.#candidates()) {
       const holder = this.#byName.get(tool.name);
-      if (!holder || (tool.source.isOnPage && !holder.source.isOnPage)) this.#byName.set(tool.name, tool);
+      if (!holder || cameFirst(tool.source, holder.source)) this.#byName.set(tool.name, tool);
     }
     return this.#byName;
   }

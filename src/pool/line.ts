@@ -11,6 +11,8 @@ export const OUTDATED: ToolError = {
 /** Tools that were given together, and run in one kind of place: a worker's script, or a set of page tools. */
 export interface Source {
   readonly isOnPage: boolean;
+  /** Rises with each source of its kind. */
+  readonly addedAt: number;
   /** Absent until a worker has said what it serves. */
   readonly tools: ReadonlyMap<string, PlacedTool> | undefined;
   /** For its tools without a lane. */

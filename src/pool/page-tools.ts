@@ -4,9 +4,12 @@ import type { Host, HostOptions } from './host.js';
 import type { Line, PlacedTool, Source } from './line.js';
 import { PageHost } from './page.js';
 
+let added = 0;
+
 /** A set of page tools. Those without a lane never wait for one another. */
 export class PageTools implements Source {
   readonly isOnPage = true;
+  readonly addedAt = ++added;
   readonly tools: Map<string, PlacedTool>;
   readonly line: Line;
   readonly #makeHost: () => PageHost;

@@ -11,9 +11,12 @@ export interface ScriptOptions extends Omit<FleetOptions, 'onTools'> {
   onToolsChanged(): void;
 }
 
+let added = 0;
+
 /** A worker's script: the tools that it serves, its workers, and the queue for them. */
 export class Script implements Source {
   readonly isOnPage = false;
+  readonly addedAt = ++added;
   readonly fleet: Fleet;
   readonly line: Queue;
   tools: Map<string, PlacedTool> | undefined;
