@@ -1,4 +1,5 @@
 import { obey } from '../e2e/pages/obey.js';
+import * as code from './code.js';
 import * as measures from './measures.js';
 
-obey(() => measures);
+obey(() => ({ ...measures, ...code }));

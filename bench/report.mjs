@@ -35,6 +35,7 @@ export function report({
   checkpoint,
   scaling,
   sharedScaling,
+  code,
 }) {
   const times = [
     ['One trivial call', oneCall],
@@ -69,9 +70,16 @@ export function report({
     ratio(toolpool / parse),
   ]);
 
+  const sandbox = [
+    ['1,000 calls in turn', '`pool.call`', code.calls],
+    ['Grouping and sorting 200,000 rows', 'QuickJS', code.rows],
+    ['`return 1`', 'QuickJS', code.trivial],
+  ].map(([name, peer, { ours, theirs }]) => [name, time(ours), peer, time(theirs), ratio(ours / theirs)]);
+
   return [
     table(['Median', ...Object.values(PEERS)], times),
     table(['Measure', 'toolpool'], figures),
     table(['Longest page stall for 5 MB of arguments', 'toolpool', '`JSON.parse`', 'Ratio'], stalls),
+    table(['Sandboxed code, its start included', 'toolpool', 'Beside', 'Its time', 'Ratio'], sandbox),
   ].join('\n\n');
 }

@@ -16,6 +16,7 @@ const MEASURES = {
   checkpoint: ['checkpoint'],
   scaling: ['scaling', 'add'],
   sharedScaling: ['scaling', 'add_shared'],
+  code: ['code'],
 };
 const picked = process.argv.slice(2);
 const unknown = picked.find((name) => !Object.hasOwn(MEASURES, name));

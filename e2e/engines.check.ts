@@ -1,5 +1,6 @@
 // The guarantees and the sandbox in stock Chromium, Firefox and WebKitGTK, with no debugger attached.
 import { openBrowser } from './browsers.mjs';
+import { CODE_CHECKS, CSP_WITH_TOOLS } from './code-checks.js';
 import { expect, test } from './fixtures.js';
 import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
 import { scenarios } from './pages/modules/guarantees.js';
@@ -60,6 +61,15 @@ for (const engine of ['chromium', 'firefox', 'webkit']) {
         ['timeout', expect.any(String)],
         ['ok', expect.stringContaining('kept')],
       ]);
+    });
+
+    for (const [name, check] of Object.entries(CODE_CHECKS)) inEngine(name, ({ run, server }) => check(run, server));
+
+    inEngine('code calls a tool under its documented CSP', async ({ server }) => {
+      server.csp = CSP_WITH_TOOLS;
+      const browser = await openBrowser(engine, server);
+      const results = await browser.run('code', 'runAll', ['tools.add({ a: 1 })']).finally(browser.close);
+      expect(results).toEqual([['ok', '2', 0]]);
     });
 
     // Other engines set no limit on a worker's heap, so there the bomb would take the machine's memory.

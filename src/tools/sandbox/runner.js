@@ -1,6 +1,8 @@
 // oxlint-disable-next-line no-unused-vars
-async function run(makeBody, { limit, firstLine, excerpts }) {
-  const answer = postMessage.bind(self);
+async function run(connect, makeBody, { limit, firstLine, excerpts }) {
+  let answer = postMessage.bind(self);
+  /** From tools.js, for code that may call tools. */
+  let calls;
   self.postMessage = self.close = undefined;
 
   function spellOut(value) {
@@ -112,12 +114,18 @@ async function run(makeBody, { limit, firstLine, excerpts }) {
   self.clearTimeout = (id) => void (timers.delete(id), clear(id));
   let isPromisePending = false;
   async function linger(ms) {
-    const end = performance.now() + ms;
-    do await new Promise((resolve) => later(resolve, 5));
-    while ((timers.size || isPromisePending) && performance.now() < end);
+    const start = performance.now();
+    const hasTime = () => performance.now() < Math.max(start, calls?.lastAnswerAt() ?? 0) + ms;
+    // It ends only after a pause with no call running, in which a failure that nothing caught is logged.
+    let wasBusy;
+    do {
+      wasBusy = calls?.isBusy();
+      await new Promise((resolve) => later(resolve, 5));
+    } while (wasBusy || calls?.isBusy() || ((timers.size || isPromisePending) && hasTime()));
   }
+  const logNote = (note) => void (note && log('', [note]));
 
-  const ending = headAndTail();
+  let ending = headAndTail();
   const give = (value) => void (value === undefined || ending.add(show(value) ?? ''));
 
   // The code did not ask for its last expression to be awaited or shown, so neither may hang or fail the call.
@@ -130,29 +138,43 @@ async function run(makeBody, { limit, firstLine, excerpts }) {
       logUncaught(thrown);
     }
     isPromisePending = false;
+    logNote(calls?.noteUnawaited());
   }
 
-  let failed = false;
+  let hasAnswered = false;
+  function finish(failed) {
+    hasAnswered = true;
+    logNote(calls?.noteCancelled());
+    const room = limit - 40;
+    const outcome = ending.read(room - logged.read(room / 2).length);
+    const logs = logged.read(room - outcome.length).trimEnd();
+    answer({ failed, text: [outcome, logs && `Console:\n${logs}`].filter(Boolean).join('\n\n') });
+  }
+  function fail(text) {
+    ending = headAndTail();
+    ending.add(text);
+    finish(true);
+  }
+
+  if (connect) {
+    calls = await connect((message) => hasAnswered || fail(message));
+    answer = calls.answer;
+  }
   try {
     const body = makeBody((value) => void (last = value));
     const value = await body();
-    if (value === undefined) {
-      giveLast();
-      await linger(1_000);
-      if (timers.size) log('', ['[Timers were still pending, and were dropped. Use `await`.]']);
-      else if (isPromisePending) log('', ['[The last promise was still pending, and was dropped. Use `await`.]']);
-    } else {
+    const isLeftRunning = value === undefined || calls?.isBusy();
+    if (value === undefined) giveLast();
+    else {
       give(value);
-      await linger(0);
+      logNote(calls?.noteUnawaited());
     }
+    await linger(isLeftRunning ? 1_000 : 0);
+    if (isLeftRunning && timers.size) logNote('[Timers were still pending, and were dropped. Use `await`.]');
+    else if (isPromisePending) logNote('[The last promise was still pending, and was dropped. Use `await`.]');
+    finish(false);
   } catch (thrown) {
-    failed = true;
     const text = typeof thrown?.message === 'string' ? `${thrown.name ?? 'Error'}: ${thrown.message}` : show(thrown);
-    ending.add(text + where(thrown));
+    fail(text + where(thrown));
   }
-
-  const room = limit - 40;
-  const outcome = ending.read(room - logged.read(room / 2).length);
-  const logs = logged.read(room - outcome.length).trimEnd();
-  answer({ failed, text: [outcome, logs && `Console:\n${logs}`].filter(Boolean).join('\n\n') });
 }

@@ -1,7 +1,10 @@
 // Puts the model's code into the text of the worker's script, so that the page's CSP need not allow `eval`.
-// The runner runs in that worker, so it can import nothing, and the model's code shares its globals. It ships as text.
+// The .js files run in that worker and share the code's globals. They can import nothing: each is one function, as text.
+import ARGUMENTS from './arguments.js?raw';
+import CALLER from './caller.js?raw';
 import RUNNER from './runner.js?raw';
-import { BLOCKED } from './run-in-frame.js';
+import { BLOCKED } from './sandboxed-frame.js';
+import TOOLS from './tools.js?raw';
 import { KEEP, withValue, type Body } from './value.js';
 
 export interface Script {
@@ -12,6 +15,7 @@ export interface Script {
 
 // WebKit gives all sandboxed frames one cache storage, which outlives them. A nested worker would reach it too.
 const PRELUDE = 'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
+const CONNECT = `(giveUp) => (${TOOLS})(${CALLER}, ${ARGUMENTS}, giveUp)`;
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
 const EXCERPT_CHARS = 80;
 
@@ -33,12 +37,18 @@ async function toBody(code: string): Promise<Body | undefined> {
   return acorn && withValue(code, acorn.parse);
 }
 
-export async function buildScript(given: string, limit: number): Promise<Script> {
+export async function buildScript(given: string, limit: number, hasTools: boolean): Promise<Script> {
   const code = unfenced(given);
   const body = await toBody(code);
   const excerpts = code.split(LINE_BREAK).map(excerpt);
-  const head = `${PRELUDE}(${RUNNER})((${KEEP}) => async function () {\n`;
-  const settings = { limit, firstLine: head.split(LINE_BREAK).length, excerpts };
+  // All but the code comes first, so that no line of ours has the number of one of the code's.
+  const head = `${PRELUDE}(${RUNNER})(${hasTools ? CONNECT : 'null'}, (${KEEP}) => async function () {\n`;
+  // A nested call's limit is Infinity, which JSON would write as null.
+  const settings = {
+    limit: Math.min(limit, Number.MAX_SAFE_INTEGER),
+    firstLine: head.split(LINE_BREAK).length,
+    excerpts,
+  };
   return {
     text: `${head}${body?.text ?? code}\n}, ${JSON.stringify(settings)});`,
     // The engine is the judge of what compiles: it may know syntax that the parser does not.
