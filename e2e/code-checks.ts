@@ -111,7 +111,7 @@ const FORGED = [
 ];
 
 /** Each case is code, a status and content. None may leave a call or a frame behind, and the next call must work. */
-async function expectCases(run, given, options) {
+async function expectCases(run, given, options = {}) {
   const cases = [...given, ['tools.add({ a: 1 })', 'ok', '2']];
   const codes = cases.map(([code]) => code);
   const results = await run('code', 'runAll', codes, options);

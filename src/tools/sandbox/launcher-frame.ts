@@ -32,7 +32,10 @@ export class LauncherFrame {
     return this.#order('revokeUrl', [url]);
   }
 
-  /** Starts a worker, whose first message is `message`. The page hears from it only through a port in that. */
+  /**
+   * Starts a worker, whose first message is `message`. The page hears from it only through a port in that. Chromium
+   * starts no module worker in a sandbox, but a classic one can `import()` what the policy allows.
+   */
   async start(script: string, message: unknown, transfer: Transferable[], options?: WorkerOptions): Promise<void> {
     const url = await this.makeUrl([script], 'text/javascript');
     await this.#order('start', [url, url, options, MAX_ERROR_CHARS]);
