@@ -1,5 +1,6 @@
 import { obey } from '../e2e/pages/obey.js';
+import * as code from './code.js';
 import * as lanes from './lanes.js';
 import * as measures from './measures.js';
 
-obey(() => ({ ...measures, ...lanes }));
+obey(() => ({ ...measures, ...lanes, ...code }));

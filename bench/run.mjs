@@ -20,6 +20,7 @@ const MEASURES = {
   pageFiles: ['manyFiles', 'page'],
   databaseFiles: ['manyFiles', 'database'],
   bigFile: ['bigFile'],
+  code: ['code'],
 };
 const picked = process.argv.slice(2);
 const unknown = picked.find((name) => !Object.hasOwn(MEASURES, name));

@@ -45,8 +45,8 @@ export interface CallContext {
   services: Services;
   settings: Settings;
   batch: number;
-  /** What the caller gets: text for a model, or the value that the tool returned. */
-  wants: 'answer' | 'value';
+  /** What the caller gets: text for a model, the value that the tool returned, or for a model's code its JSON. */
+  wants: 'answer' | 'value' | 'json';
   /** For a nested call. */
   parent?: Call;
   /** Decides what comes of a fault. */

@@ -2,6 +2,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { aiSdkTools } from '../entries/ai-sdk.js';
 import { FatalError, output } from '../entries/index.js';
+import { invocationOf } from '../tools/ready-made.js';
 import {
   aborted,
   codes,
@@ -372,4 +373,17 @@ test('work that a tool left behind can call nothing', async () => {
   await pool.run(named('parent'));
   await expect((await left.opened)('late')).rejects.toMatchObject({ code: 'cancelled' });
   expect(late).not.toHaveBeenCalled();
+});
+
+test('a model’s code gets the JSON that a model would, and nothing that it hides', async () => {
+  const asCode = tool(({ to }, context) => invocationOf(context).call(to, { form: 'json', json: '{}' }));
+  const user = tool(() => ({ greet() {}, account: new Masked(), roles: new Set(['a']) }));
+  const guardrail = vi.fn();
+  const { pool } = makePool({ user }, { pageTools: { asCode } });
+  for (const output of [[], [guardrail]]) {
+    expect(await contentOf(pool, via('user', {}, 'asCode'), { guardrails: { output } })).toBe(
+      '{"account":"masked","roles":["a"]}',
+    );
+  }
+  expect(guardrail.mock.calls[0][1].content).toBe('{"account":"masked","roles":["a"]}');
 });

@@ -76,3 +76,11 @@ export async function show(original: unknown): Promise<Returns['shown']> {
   if (text !== undefined && answer.data) answer.content += `\n${answer.data}`;
   return { value, answer };
 }
+
+export function showAsJson(value: unknown): Returns['json'] {
+  const json = writeJson(value, new Map());
+  // In JSON a text is escaped, which a guardrail's pattern may not expect.
+  const text = BRAND in Object(value) ? (value as ToolOutput).text : undefined;
+  const content = typeof value === 'string' ? value : [text, json].filter(isText).join('\n');
+  return { value: json, answer: { content: isText(content) ? content : NO_OUTPUT } };
+}

@@ -69,6 +69,8 @@ export interface Returns {
   value: unknown;
   /** Runs a call, and gives a copy of its value, with all that the copy holds as text for guardrails. */
   shown: { value: unknown; answer: Answer };
+  /** The same for a model's code, whose copy is the value's JSON: it gets no more than a model would. */
+  json: { value: string | undefined; answer: Answer };
 }
 
 export interface Checked {
@@ -168,7 +170,7 @@ export interface WorkerApi {
  */
 export type Question = { kind: 'commit'; changes: Changes } | CallQuestion;
 
-/** Asks for a nested call. Arguments that come as JSON are a model's, and get a model's treatment. */
+/** Asks for a nested call. Arguments that come as JSON are a model's: they get its treatment, and JSON back. */
 export interface CallQuestion {
   kind: 'call';
   name: string;
