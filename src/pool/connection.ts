@@ -10,17 +10,23 @@ export function flagStop({ stop, timeout }: Flags, reason: StopReason): void {
   URL.revokeObjectURL(stop);
 }
 
-function toEndpoint(worker: Worker): Endpoint {
+/**
+ * Comlink keeps an endpoint until its proxies are collected, and an unanswered request keeps those alive from the
+ * worker's listeners. So an endpoint that did not let go would keep every killed worker in memory for good.
+ */
+function toEndpoint(worker: Worker | undefined): Endpoint & { detach(): void } {
   return {
-    postMessage: (message, buffers = []) => cloneWith((plain) => worker.postMessage(plain, buffers), message),
-    addEventListener: worker.addEventListener.bind(worker),
-    removeEventListener: worker.removeEventListener.bind(worker),
+    postMessage: (message, buffers = []) => cloneWith((plain) => worker?.postMessage(plain, buffers), message),
+    addEventListener: (type, listener) => worker?.addEventListener(type, listener),
+    removeEventListener: (type, listener) => worker?.removeEventListener(type, listener),
+    detach: () => void (worker = undefined),
   };
 }
 
 /** The page's side of the protocol: sends one worker its jobs through Comlink, and collects their outcomes. */
 export class Connection {
   readonly #api: Pick<Remote<WorkerApi>, keyof WorkerApi>;
+  readonly #detach: () => void;
   readonly #onOutcome: (id: number, outcome: Outcome) => void;
   /** Jobs for a shared worker that start together travel in one message. */
   readonly #outbox: Job[] = [];
@@ -30,8 +36,10 @@ export class Connection {
   #openRequests = 0;
 
   constructor(worker: Worker, onOutcome: (id: number, outcome: Outcome) => void) {
+    const endpoint = toEndpoint(worker);
+    this.#detach = endpoint.detach;
     // Taken once: Comlink builds a new proxy at every property access.
-    const { run, stop, setFlags, reply } = wrap<WorkerApi>(toEndpoint(worker));
+    const { run, stop, setFlags, reply } = wrap<WorkerApi>(endpoint);
     this.#api = { run, stop, setFlags, reply };
     this.#onOutcome = onOutcome;
     this.renewFlags();
@@ -52,14 +60,15 @@ export class Connection {
 
   /** A revoked flag cannot be restored, so the jobs to come need new ones. */
   renewFlags(): void {
-    this.releaseFlags();
+    this.#releaseFlags();
     this.#flags = { stop: makeFlag(), timeout: makeFlag() };
     void this.#api.setFlags(this.#flags);
   }
 
-  /** Frees the flags. A loop that outlives `terminate()` reads that as a stop. */
-  releaseFlags(): void {
-    if (this.#flags) Object.values(this.#flags).forEach(URL.revokeObjectURL);
+  /** Frees the flags too. A loop that outlives `terminate()` reads that as a stop. */
+  close(): void {
+    this.#releaseFlags();
+    this.#detach();
   }
 
   async reply(id: number, number: number, answer: Returned | Failed): Promise<void> {
@@ -70,6 +79,10 @@ export class Connection {
       // A page tool's value could not be cloned.
       void this.#api.reply(id, number, failure({ code: 'tool_error', ...describeThrown(thrown) }));
     }
+  }
+
+  #releaseFlags(): void {
+    if (this.#flags) Object.values(this.#flags).forEach(URL.revokeObjectURL);
   }
 
   #flush(): void {

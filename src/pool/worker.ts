@@ -109,7 +109,7 @@ export class PoolWorker extends Host {
     this.#state = { phase: 'ended' };
     this.endReason = reason;
     if (state.phase === 'starting') state.disarm();
-    if (state.phase === 'serving') state.connection.releaseFlags();
+    if (state.phase === 'serving') state.connection.close();
     if ('worker' in state) state.worker.terminate();
     this.#emit({ type: 'worker_ended', reason, ...(error && { error }) });
 
