@@ -57,7 +57,7 @@ function timeoutOf({ kind, timeoutMs }: Job): ToolError {
 /** A job that was sent, as the page sees it: running → stopping or committing → ended. It owns the timeout and the kill. */
 export class Task {
   readonly job: Job;
-  readonly client: Client;
+  client: Client;
   readonly countdown: Countdown;
   /** Whether the page has agreed not to stop it. */
   hasCommitted = false;
@@ -169,6 +169,8 @@ export class Task {
   #end(): void {
     if (this.#state.phase !== 'ended') this.#state.disarm();
     this.#state = { phase: 'ended' };
+    // A host remembers its setups and its last job. Their clients lead to whole batches, and those to earlier hosts.
+    this.client = { key: this.client.key, graceMs: this.client.graceMs };
     this.#ended.resolve();
   }
 }

@@ -7,6 +7,11 @@ import { codes, fakeWorker, named, never, recorded, tool } from '../testing/pool
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
 
+function collected(reference) {
+  const look = () => (collectGarbage(), expect(reference.deref() === undefined).toBe(true));
+  return vi.waitFor(look, { timeout: 5_000 });
+}
+
 test('a worker that is killed in the middle of a call can be collected', async () => {
   const workers = [];
   function worker() {
@@ -18,11 +23,13 @@ test('a worker that is killed in the middle of a call can be collected', async (
   onTestFinished(() => pool.dispose());
   expect(codes(await pool.run(named('hang')))).toEqual(['timeout']);
   const killed = workers[(await seen({ reason: 'killed' })).worker - 1];
-  await vi.waitFor(
-    () => {
-      collectGarbage();
-      expect(killed.deref() === undefined).toBe(true);
-    },
-    { timeout: 10_000 },
-  );
+  await collected(killed);
+});
+
+// A batch leads to the hosts of its calls, so hosts that kept batches would chain each to the ones before it.
+test.each(['worker', 'page'])('a lane in the %s keeps nothing of the batch that set it up', async (where) => {
+  const tools = { laned: tool(() => 'ok', { lane: { name: 'db', setup() {} } }) };
+  const pool = createToolPool(where === 'page' ? { pageTools: tools } : { worker: () => fakeWorker(tools) });
+  onTestFinished(() => pool.dispose());
+  await collected(await pool.run(named('laned')).then(([result]) => new WeakRef(result)));
 });
