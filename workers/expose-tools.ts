@@ -1,5 +1,5 @@
 import { expose, type Endpoint } from 'comlink';
-import { toSpecs } from '../src/runtime/describe.js';
+import { toSpecs } from '../src/runtime/specs.js';
 import type { Environment } from '../src/runtime/invocation.js';
 import { Runner } from '../src/runtime/runner.js';
 import { checkDepth, cloneWith, seal, toParcel } from '../src/shared/clone.js';
@@ -35,8 +35,10 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner;
     if (notice.toolpool === 'progress') {
       return sendProgress((value) => endpoint.postMessage({ ...notice, value }), notice.value);
     }
-    if (notice.toolpool === 'question' && notice.question.kind === 'call') checkDepth(notice.question.args);
-    cloneWith((plain) => endpoint.postMessage(plain), notice);
+    const question = notice.toolpool === 'question' ? notice.question : undefined;
+    if (question?.kind === 'call') checkDepth(question.args);
+    const moved = question?.kind === 'commit' ? toParcel(question.changes).transfer : [];
+    cloneWith((plain) => endpoint.postMessage(plain, moved), notice);
   }
 
   const environment: Environment = {
