@@ -84,7 +84,7 @@ export function traceCalls(pool: AnyPool, tracer: Tracer, options: TraceOptions 
         span.setAttribute('gen_ai.tool.name', name);
       }
       span.setAttribute('toolpool.call.status', status);
-      // A nested call gives its parent a value, and its content is only a placeholder.
+      // A nested call gives its parent a value, and its content may be only a placeholder.
       if (options.results && status === 'ok' && !event.parent) span.setAttribute('gen_ai.tool.call.result', content);
       if (error) {
         // Only the code: an error's text can quote arguments or results.

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { toSpecs } from '../../runtime/describe.js';
+import { toSpecs } from '../../runtime/specs.js';
 import { tool } from '../../testing/calls.js';
 import { javascriptTool } from './index.js';
 import { declareTools } from './signatures.js';
