@@ -1,15 +1,17 @@
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
 import { alias, entries } from './scripts/entries.mjs';
+import { fileNameOf, isExternal, noticeOf, vendorLicences } from './scripts/vendor.mjs';
 
 const library: ViteUserConfig = {
+  plugins: [vendorLicences()],
   build: {
     target: 'es2022',
     minify: false,
     lib: { entry: entries.map(({ source }) => source), formats: ['es'] },
     rolldownOptions: {
-      external: /^[@\w][^:]*$/,
+      external: isExternal,
       // A file per module, so that an application bundles only what it uses.
-      output: { preserveModules: true, preserveModulesRoot: '.', entryFileNames: '[name].js' },
+      output: { preserveModules: true, preserveModulesRoot: '.', entryFileNames: fileNameOf, postBanner: noticeOf },
     },
   },
 };
