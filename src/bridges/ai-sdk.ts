@@ -3,6 +3,7 @@ import type { ToolCall } from '../shared/call.js';
 import type { AnyPool } from '../shared/tool-pool.js';
 import type { ToolImage } from '../shared/output.js';
 import { runOne } from '../shared/run-one.js';
+import { checkAiVersion, toImagePart } from './ai-sdk-version.js';
 
 /** A result's content, or with images or data an object. `{ progress }` is only ever a preliminary output. */
 type Output = string | { text: string; images?: ToolImage[]; data?: unknown } | { progress: unknown };
@@ -35,14 +36,12 @@ const toModelOutput: Tool<object, Output>['toModelOutput'] = ({ output }) => {
   // A chat that was stopped in mid-call keeps the last preliminary output.
   if ('progress' in output) return { type: 'error-text', value: 'The call was cancelled before it finished.' };
   if (!output.images) return { type: 'text', value: output.text };
-  const files = output.images.map(
-    ({ mediaType, base64 }) => ({ type: 'file', mediaType, data: { type: 'data', data: base64 } }) as const,
-  );
-  return { type: 'content', value: [{ type: 'text', text: output.text }, ...files] };
+  return { type: 'content', value: [{ type: 'text', text: output.text }, ...output.images.map(toImagePart)] };
 };
 
 /** The pool's tools as the `tools` of the Vercel AI SDK's `generateText` and `streamText`. */
 export async function aiSdkTools(pool: AnyPool): Promise<Record<string, Tool<object, Output>>> {
+  checkAiVersion();
   const tools = (await pool.tools()).map(({ name, description, inputSchema, needsApproval }) => {
     const tool: Tool<object, Output> = {
       description,

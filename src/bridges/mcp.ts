@@ -3,7 +3,7 @@ import type { AnyPool } from '../shared/tool-pool.js';
 import { check, isObject } from '../shared/options.js';
 import type { ObjectSchema } from '../shared/schema.js';
 import { cut, toJson } from '../shared/text.js';
-import { declaredOnly } from './declared-only.js';
+import { declaredOnly, declaredOnlyAsZod } from './declared-only.js';
 import { followTools } from './follow-tools.js';
 import { runOne } from '../shared/run-one.js';
 
@@ -20,7 +20,13 @@ interface McpRequest {
   notify(notification: { method: 'notifications/progress'; params: object }): Promise<void>;
 }
 
-/** An `McpServer` of `@modelcontextprotocol/server`. Loose, so that WebMCP users need not install its types. */
+/** What a tool's callback is given in version 1 of the SDK. Version 2 gives `{ mcpReq }`. */
+interface ExtraV1 extends Pick<McpRequest, 'signal' | '_meta'> {
+  requestId: McpRequest['id'];
+  sendNotification: McpRequest['notify'];
+}
+
+/** An `McpServer` of either version of the SDK. Loose, so that WebMCP users need not install its types. */
 interface McpServer {
   registerTool(name: string, config: never, callback: never): { remove(): void };
   isConnected?(): boolean;
@@ -72,6 +78,21 @@ function progressSender(request: McpRequest): ((value: unknown) => void) | undef
   };
 }
 
+function requestOf(extra: ExtraV1 | { mcpReq: McpRequest }): McpRequest {
+  if ('mcpReq' in extra) return extra.mcpReq;
+  return { id: extra.requestId, signal: extra.signal, _meta: extra._meta, notify: extra.sendNotification };
+}
+
+/** How this server's SDK takes a JSON Schema. Only version 1 has `tool`, and from 1.24 it has `experimental`. */
+function schemaWrapperFor(server: McpServer): (schema: ObjectSchema) => object {
+  const has = (member: string): boolean => member in Object(server);
+  if (has('tool') && !has('experimental')) {
+    throw new Error('toolpool/mcp needs @modelcontextprotocol/sdk 1.24 or later, and the one installed is older');
+  }
+  if (!has('registerTool')) throw new TypeError('server must be an McpServer, which the low-level Server is not');
+  return has('tool') ? declaredOnlyAsZod : declaredOnly;
+}
+
 /** The SDK declares the `tools` capability with a server's first tool, and cannot once the server is connected. */
 function declareTools(server: McpServer): void {
   if (server.isConnected?.() !== false) return;
@@ -80,10 +101,12 @@ function declareTools(server: McpServer): void {
 
 /** Registers the pool's tools on an MCP server, as they come and go. Gives the function that removes them. */
 export async function registerWithMcp(pool: AnyPool, server: McpServer): Promise<() => void> {
+  const wrap = schemaWrapperFor(server);
   declareTools(server);
   return followTools(pool, ({ name, description, inputSchema, readOnly }, signal) => {
-    const config = { description, inputSchema: declaredOnly(inputSchema), annotations: { readOnlyHint: readOnly } };
-    const callback = async (input: object, { mcpReq: request }: { mcpReq: McpRequest }): Promise<McpResult> => {
+    const config = { description, inputSchema: wrap(inputSchema), annotations: { readOnlyHint: readOnly } };
+    const callback = async (input: object, extra: Parameters<typeof requestOf>[0]): Promise<McpResult> => {
+      const request = requestOf(extra);
       const call = { id: String(request.id), name, arguments: input };
       return toMcpResult(await runOne(pool, call, { signal: request.signal, onProgress: progressSender(request) }));
     };

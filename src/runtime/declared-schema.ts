@@ -5,13 +5,24 @@ import type { ObjectSchema, Schema } from '../shared/schema.js';
 
 const converted = new WeakMap<Schema, SchemaNode>();
 
+function whyNoJsonSchema(input: Schema): string {
+  const { vendor } = input['~standard'];
+  if (vendor === 'valibot') return 'wrap a valibot schema in toStandardJsonSchema(), from @valibot/to-json-schema';
+  if (vendor !== 'zod') {
+    return `its ${vendor} schema gives no JSON Schema. Upgrade ${vendor}, or use jsonSchema() from toolpool/json-schema`;
+  }
+  // zod 3 has no `_zod`.
+  const { major = 3, minor = 0 } = (input as { _zod?: { version?: Record<string, number> } })._zod?.version ?? {};
+  if (major > 4 || minor >= 2) return 'wrap a zod/mini schema in z.toJSONSchema()';
+  const version = major === 3 ? '3' : `4.${minor}`;
+  return `its schema is from zod ${version}, which gives no JSON Schema. Install zod 4.2 or later, and import from 'zod'`;
+}
+
 /** The JSON Schema of a tool's input, as exact as its library can make it. Throws if that can make none. */
 export function jsonSchemaOf(input: Schema): SchemaNode {
   if (converted.has(input)) return converted.get(input)!;
   const { jsonSchema } = input['~standard'];
-  if (!jsonSchema) {
-    throw new Error('wrap a valibot schema in toStandardJsonSchema(), a zod/mini one in z.toJSONSchema()');
-  }
+  if (!jsonSchema) throw new Error(whyNoJsonSchema(input));
   // Without this option zod refuses a whole schema over one field, such as a buffer meant for `pool.call`.
   const schema = jsonSchema.input({ target: 'draft-2020-12', libraryOptions: { unrepresentable: 'any' } });
   converted.set(input, JSON.parse(JSON.stringify(schema)));

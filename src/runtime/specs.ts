@@ -38,8 +38,15 @@ const RULES: Record<string, Rule> = {
   failFast: FLAG,
 };
 
+/** zod became a Standard Schema in 3.24. */
+const isEarlyZod = (input: unknown): boolean =>
+  isObject(input) && '_def' in input && 'safeParse' in input && !('~standard' in input);
+
 function checkTool(name: string, tool: Tool): void {
   check('a tool name', name, NAME);
+  if (isEarlyZod(tool?.input)) {
+    throw new TypeError(`The input of ${name} is from a zod before 3.24. Install zod 4.2 or later`);
+  }
   checkOptions(tool, RULES, `${name}.`);
   check(`${name}.run`, Reflect.get(tool, 'run'), FUNCTION);
   if (typeof tool.lane !== 'object') return;

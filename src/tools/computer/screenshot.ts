@@ -14,13 +14,21 @@ export async function photograph(root: HTMLElement): Promise<ToolImage> {
   if (!root.offsetWidth || !root.offsetHeight) throw new Error('The screen is not being displayed.');
   // Loaded here, so that a custom driver does not need the package.
   const { domToPng } = await import('modern-screenshot');
+  let isStateDrawn = false;
   const url = await domToPng(root, {
     // The copy is drawn alone, where the element's place in the page would push it out of the picture.
     style: { margin: '0', position: 'relative', inset: '0', transform: 'none', translate: 'none' },
     backgroundColor: backgroundOf(root),
-    onCloneEachNode: spellOutState,
+    onCloneEachNode(copy) {
+      isStateDrawn = true;
+      spellOutState(copy);
+    },
     features: { restoreScrollPosition: true },
   });
+  // An old version ignores the option, and would show the model empty fields.
+  if (!isStateDrawn) {
+    throw new Error('toolpool/computer needs modern-screenshot 4.7 or later, and the one installed is older');
+  }
   return { mediaType: 'image/png', base64: url.slice(url.indexOf(',') + 1) };
 }
 

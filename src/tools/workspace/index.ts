@@ -1,3 +1,4 @@
+import { InMemoryFs } from 'just-bash/browser';
 import { failureOf } from '../../runtime/answer.js';
 import type { SetupContext } from '../../shared/lane.js';
 import { checkOptions, DURATION, FLAG, isText, OBJECT } from '../../shared/options.js';
@@ -73,6 +74,10 @@ const read: WorkspaceTools['workspace_read'] = {
 /** A shell and a patch tool over one virtual file system. Spread them into `serveTools`. */
 export function workspaceTools(options: WorkspaceOptions = {}): WorkspaceTools {
   checkOptions(options, { files: OBJECT, persist: ['a name', isText], timeoutMs: DURATION, needsApproval: FLAG });
+  // It exports no version, and 3.4 lacks this method.
+  if (!('createExclusive' in InMemoryFs.prototype)) {
+    throw new Error('toolpool/workspace needs just-bash 3.6 or later, and the one installed is older');
+  }
   const common = { lane: 'workspace', setup: opener(options), timeoutMs: options.timeoutMs };
   const forModel = { ...common, needsApproval: options.needsApproval };
   const forApp = { ...common, appOnly: true };
