@@ -3,6 +3,7 @@ import type { EndReason, WorkerEvent, WorkerNews } from '../shared/events.js';
 import type { Failed, Notice, Outcome, Returned, StopReason, ToolSpec } from '../shared/protocol.js';
 import { Connection, flagStop } from './connection.js';
 import { Host, type HostOptions } from './host.js';
+import { FAILED_TO_LOAD, Launch } from './launch.js';
 import type { Task } from './task.js';
 
 export type WorkerPhase = 'starting' | 'idle' | 'busy' | 'stopping';
@@ -68,16 +69,26 @@ export class PoolWorker extends Host {
     const fail = (message: string): void => this.end('start_failed', { message });
     this.#emit({ type: 'worker_starting' });
     try {
-      const worker = make();
+      const launch = new Launch(make);
+      const { worker } = launch;
+      let ifLate = `It did not call serveTools within ${startTimeoutMs} ms`;
       worker.addEventListener('message', ({ data }) => this.#onMessage(data));
       worker.addEventListener('messageerror', () => this.end('crashed'));
       worker.addEventListener('error', (event) => {
         event.preventDefault();
+        if (this.phase !== 'starting')
+          return this.#onMessage({ toolpool: 'stray', error: describeThrown(event.message) });
+        if (event.message)
+          return fail(event.filename ? `${event.message} (${event.filename}:${event.lineno})` : event.message);
         // A script that fails to load gives an event with no message.
-        if (this.phase === 'starting') fail(event.message || 'Its script failed to load. Check its URL and the CSP');
-        else this.#onMessage({ toolpool: 'stray', error: describeThrown(event.message) });
+        ifLate = FAILED_TO_LOAD;
+        void launch.explain().then(fail);
       });
-      const disarm = clock.after(startTimeoutMs, () => fail(`It did not call serveTools within ${startTimeoutMs} ms`));
+      const disarmClock = clock.after(startTimeoutMs, () => fail(ifLate));
+      const disarm = (): void => {
+        disarmClock();
+        launch.close();
+      };
       this.#state = { phase: 'starting', worker, disarm };
     } catch (thrown) {
       this.end('start_failed', describeThrown(thrown));
