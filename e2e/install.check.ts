@@ -1,13 +1,12 @@
 // Installs the package into new applications outside the checkout, and runs the README's example in them.
-import { execSync, spawn } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { spawn } from 'node:child_process';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { examplesIn } from '../scripts/markdown.mjs';
 import { expect, test } from './fixtures.js';
+import { makeApp, run, tarball } from './new-app.js';
 
-const run = (command, cwd) => execSync(command, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] }).trim();
 const html = (script) =>
   `<!doctype html><button id="stop">Stop</button><script type="module" src="${script}"></script>`;
 
@@ -18,19 +17,20 @@ const TIMES_OUT = findMatches('^(a+)+$', `${'a'.repeat(60)}!`);
 const IS_STOPPED = findMatches('^(a+)+$', `${'a'.repeat(60)}! Stop me.`);
 
 const SOURCES = {
-  tarball: (app) => `./${run(`npm pack --silent --pack-destination "${app}"`).split('\n').at(-1)}`,
+  tarball,
   // The last commit, not the working tree.
   git: () => `git+${pathToFileURL(process.cwd())}#${run('git rev-parse HEAD')}`,
 };
 
 /** Writes the README's files, pointed at the stand-in model. */
 function writeExample(folder, baseUrl, extension) {
-  for (const { name, code } of examplesIn('README.md').slice(0, 2)) {
+  for (const { name, code } of examplesIn('README.md').slice(0, 3)) {
     let text = code.replace(/'http:\/\/localhost[^']*'/, baseUrl);
     if (extension === 'js')
       text = text
         .replace(/: OpenAI\.\w+\[]/, '')
         .replace(')!.', ').')
+        .replace("'./tools'", "'./tools.js'")
         .replace('worker.ts', 'worker.js');
     writeFileSync(join(folder, name.replace(/ts$/, extension)), text);
   }
@@ -110,14 +110,13 @@ let app;
 test.beforeEach(({ server }) => {
   server.modelTurns = [{ calls: [SUCCEEDS, TIMES_OUT] }];
   test.setTimeout(900_000);
-  app = mkdtempSync(join(tmpdir(), 'toolpool-app-'));
-  writeFileSync(join(app, 'package.json'), '{ "private": true, "type": "module" }');
+  app = makeApp();
 });
 test.afterEach(() => rmSync(app, { recursive: true, force: true }));
 
 for (const [name, source] of Object.entries(SOURCES)) {
   test(`the ${name} install works in Vite, in dev and in a build`, async ({ page, server }) => {
-    run(`npm install "${source(app)}" vite@8 zod openai just-bash modern-screenshot`, app);
+    run(`npm install "${source()}" vite@8 zod openai just-bash modern-screenshot`, app);
     writeFileSync(join(app, 'index.html'), html('./agent.ts'));
     writeExample(app, `'${server.url}/model'`, 'ts');
     writeFileSync(join(app, 'ready-made.html'), html('./ready-made.js'));
@@ -148,7 +147,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
 }
 
 test('the README’s example gets through a success, a throw, a timeout and Stop', async ({ page, server }) => {
-  run(`npm install "${SOURCES.tarball(app)}" vite@8 zod openai`, app);
+  run(`npm install "${tarball()}" vite@8 zod openai`, app);
   writeFileSync(join(app, 'index.html'), html('./agent.ts'));
   writeExample(app, `'${server.url}/model'`, 'ts');
   run('npx vite build --base ./', app);
@@ -175,8 +174,37 @@ test('the README’s example gets through a success, a throw, a timeout and Stop
   expect([await goOn(messages), await goOn(messages.slice(0, -1))]).toEqual([200, 400]);
 });
 
+test('the manual’s page works with no bundler, as does the sandbox', async ({ page, server }) => {
+  run(`npm install "${tarball()}"`, app);
+  const site = '.build/installed';
+  cpSync(app, site, { recursive: true });
+  try {
+    for (const { name, code } of [...examplesIn('docs/setup.md', 'html'), ...examplesIn('docs/setup.md', 'js')]) {
+      writeFileSync(join(site, name), code);
+    }
+    const logged = page.waitForEvent('console');
+    await page.goto(`${server.url}/installed/`);
+    expect((await logged).text()).toBe('HELLO');
+
+    const answers = await page.evaluate(async (entries) => {
+      const { createToolPool } = await import(`${entries}/index.js`);
+      const { javascriptTool } = await import(`${entries}/sandbox.js`);
+      const worker = () => new Worker('./tools.worker.js', { type: 'module' });
+      const results = await createToolPool({ worker, pageTools: { js: javascriptTool() } }).run([
+        // Only with its parser does the sandbox give the value of a last expression.
+        { name: 'js', arguments: { code: '6 * 7' } },
+        { name: 'shout', arguments: {} },
+      ]);
+      return results.map(({ content }) => content);
+    }, `${server.url}/installed/node_modules/toolpool/dist/src/entries`);
+    expect(answers).toEqual(['42', expect.stringMatching(/^Invalid arguments.*text/s)]);
+  } finally {
+    rmSync(site, { recursive: true });
+  }
+});
+
 test('the tarball install works in webpack', async ({ page, server }) => {
-  run(`npm install "${SOURCES.tarball(app)}" webpack@5 webpack-cli zod openai just-bash modern-screenshot`, app);
+  run(`npm install "${tarball()}" webpack@5 webpack-cli zod openai just-bash modern-screenshot`, app);
   mkdirSync(join(app, 'src'));
   writeExample(join(app, 'src'), `'${server.url}/model'`, 'js');
   run('npx webpack --mode production --entry ./src/agent.js --output-public-path ./', app);

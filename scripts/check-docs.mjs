@@ -5,13 +5,13 @@ import { basename } from 'node:path';
 import { examplesIn } from './markdown.mjs';
 
 const pages = ['README.md', ...readdirSync('docs').flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : []))];
-// Every page may import the README's worker.
-const worker = examplesIn('README.md').find(({ name }) => name === 'tools.worker.ts');
+// Every page may import the README's tools.
+const tools = examplesIn('README.md').find(({ name }) => name === 'tools.ts');
 
 rmSync('.build/docs', { recursive: true, force: true });
 for (const page of pages) {
   const folder = `.build/docs/${basename(page, '.md')}`;
   mkdirSync(folder, { recursive: true });
-  for (const { name, code } of [worker, ...examplesIn(page)]) writeFileSync(`${folder}/${name}`, code);
+  for (const { name, code } of [tools, ...examplesIn(page)]) writeFileSync(`${folder}/${name}`, code);
 }
 process.exitCode = spawnSync('npx tsc -p scripts/docs', { shell: true, stdio: 'inherit' }).status;
