@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import * as mini from 'zod/mini';
+import { z as zod3 } from 'zod/v3';
 import { jsonSchema } from '../entries/json-schema.js';
 import { codes, makePool, tool } from '../testing/pool.js';
 
@@ -65,3 +67,14 @@ test.each([[z.string()], [z.array(z.number())], [z.enum(['a'])], [z.union([z.str
     await expect(declared(input)).rejects.toThrow(/input of it .*always an object/);
   },
 );
+
+test.each([
+  [zod3.object({}), /from zod 3, .*Install zod 4\.2 or later/],
+  [mini.object({}), /wrap a zod\/mini schema in z\.toJSONSchema/],
+  [
+    { '~standard': { version: 1, vendor: 'other', validate: (value) => ({ value }) } },
+    /Upgrade other, or use jsonSchema/,
+  ],
+])('a schema with no JSON Schema is told what its own library needs (%#)', async (input, advice) => {
+  await expect(declared(input)).rejects.toThrow(advice);
+});
