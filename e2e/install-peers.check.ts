@@ -36,7 +36,8 @@ test('older peers do not block the install, and each is named when it is used', 
   // A prerelease is outside every range but `*`.
   const prerelease = 'just-bash@2.15.1-executor.0';
   install(`${old} ${prerelease} zod@4.1 zod-3@npm:zod@3.25 zod-early@npm:zod@3.23`);
-  expect(JSON.parse(run('node older.mjs', app))).toEqual({
+  run('node older.mjs', app);
+  expect(JSON.parse(readFileSync(join(app, 'errors.json'), 'utf8'))).toEqual({
     ai: expect.stringContaining('needs ai 6 or later'),
     agents: expect.stringContaining('needs @openai/agents 0.14.3 or later'),
     mcp: expect.stringContaining('needs @modelcontextprotocol/sdk 1.24 or later'),

@@ -1,4 +1,5 @@
-// Prints what each use of a peer that is too old fails with.
+// Records what each use of a peer that is too old fails with.
+import { writeFileSync } from 'node:fs';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { Agent, Runner } from '@openai/agents-core';
 import { createToolPool, describeTools } from 'toolpool';
@@ -22,4 +23,5 @@ for (const name of ['zod', 'zod-3/v4', 'zod-3', 'zod-early']) {
 
 const errors = {};
 for (const [name, use] of Object.entries(uses)) await use().catch(({ message }) => (errors[name] = message));
-console.log(JSON.stringify(errors));
+// Not printed, since the Agents SDK prints too.
+writeFileSync('errors.json', JSON.stringify(errors));
