@@ -5,20 +5,20 @@ import { expect, test } from './fixtures.js';
 
 /** Endings and events that a run must have had, or it has not tested them. */
 const IN_ANY_RUN = [
-  ...['ok', 'tool_error', 'timeout', 'cancelled', 'worker_crashed', 'setup_failed', 'resumed', 'decided'],
-  ...['incomplete_call', 'invalid_arguments', 'not_approved', 'unknown_tool'],
-  ...['ok', 'timeout', 'cancelled', 'lane_cycle', 'not_approved'].map((ending) => `child: ${ending}`),
-  ...['plain', 'first_lane', 'page', 'page_guarded'].map((name) => `child ran: ${name}`),
-  ...['slow', 'throw', 'close'].map((how) => `setup: ${how}`),
-  ...['doubled', 'comma', 'fenced', 'misnamed'].map((flaw) => `repaired: ${flaw}`),
-  ...['extra', 'extra_page'].map((name) => `added: ${name}`),
-  ...['warm', 'reset', 'told of lost state', 'standby took over', 'crowd of parents', 'loose child cancelled'],
-];
+  ['ok', 'tool_error', 'timeout', 'cancelled', 'worker_crashed', 'setup_failed', 'resumed', 'decided'],
+  ['incomplete_call', 'invalid_arguments', 'not_approved', 'unknown_tool'],
+  ['ok', 'timeout', 'cancelled', 'lane_cycle', 'not_approved'].map((ending) => `child: ${ending}`),
+  ['plain', 'first_lane', 'page', 'page_guarded'].map((name) => `child ran: ${name}`),
+  ['slow', 'throw', 'close'].map((how) => `setup: ${how}`),
+  ['doubled', 'comma', 'fenced', 'misnamed'].map((flaw) => `repaired: ${flaw}`),
+  ['extra', 'extra_page'].map((name) => `added: ${name}`),
+  ['warm', 'reset', 'told of lost state', 'standby took over', 'crowd of parents', 'loose child cancelled'],
+].flat();
 const LONG_RUN = 10_000;
 const IN_A_LONG_RUN = [
-  ...['worker_lost', 'child: tool_error', 'added: extra_lane', 'scope disposed with calls'],
-  ...['shared', 'guarded', 'standby_lane', 'page_lane', 'extra'].map((name) => `child ran: ${name}`),
-];
+  ['worker_lost', 'child: tool_error', 'added: extra_lane', 'scope disposed with calls'],
+  ['shared', 'guarded', 'standby_lane', 'page_lane', 'extra'].map((name) => `child ran: ${name}`),
+].flat();
 
 test('under chaos, every call is answered once, with its own answer, and nothing leaks', async ({ server }, info) => {
   const isFull = info.project.name === 'chaos';

@@ -152,9 +152,10 @@ async function play({ batches, upsets, isPatient, ...options }) {
     stopUpsets();
     await runClock(pool, Promise.all(upsetting));
     for (const user of users) audit.checkEmpty(user);
-    // Long enough for every grace period, hung setup and retry.
+    // For killed workers to be replaced, and failed setups to be tried again.
     await runClock(pool, new Promise((resolve) => setTimeout(resolve, 5_000)));
-    if (pool.stats().workers.busy === 0) audit.workers.checkAtRest();
+    const { busy, stopping } = pool.stats().workers;
+    if (busy + stopping === 0) audit.workers.checkAtRest();
   } finally {
     pool.dispose();
     await turn();
@@ -165,13 +166,23 @@ async function play({ batches, upsets, isPatient, ...options }) {
 }
 
 const KINDS = [
-  ...['ok', 'timeout', 'cancelled', 'pending', 'setup_failed', 'worker_crashed', 'worker_start_failed', 'unknown_tool'],
-  ...['ok', 'timeout', 'cancelled', 'lane_cycle', 'not_approved', 'setup_failed'].map((ending) => `child: ${ending}`),
-  ...['plain', ...NAMES].map((name) => `child ran: ${name}`),
-  ...['slow', 'throw', 'close', 'hang'].map((how) => `setup: ${how}`),
-  ...Object.keys(REPAIRABLE).map((flaw) => `repaired: ${flaw}`),
-  ...['warm', 'reset', 'told of lost state', 'standby took over', 'decided'],
-  ...['loose child cancelled', 'scope disposed with calls'],
+  ['ok', 'timeout', 'cancelled', 'pending', 'setup_failed', 'worker_crashed', 'worker_start_failed', 'unknown_tool'],
+  ['ok', 'timeout', 'cancelled', 'lane_cycle', 'not_approved', 'setup_failed'].map((ending) => `child: ${ending}`),
+  ['plain', ...NAMES].map((name) => `child ran: ${name}`),
+  ['slow', 'throw', 'close', 'hang'].map((how) => `setup: ${how}`),
+  Object.keys(REPAIRABLE).map((flaw) => `repaired: ${flaw}`),
+  ['warm', 'reset', 'told of lost state', 'standby took over', 'decided'],
+  ['loose child cancelled', 'scope disposed with calls'],
+].flat();
+
+/** A batch of one call, many times over. Chance seldom brings a pool this close to its bounds on workers. */
+function repeated(name, act, fields) {
+  const calls = Array.from({ length: 12 }, () => [{ name, act, children: [] }, 'none']);
+  return [{ batches: [{ calls, user: 0 }], upsets: [], maxWorkers: 1, cancelGraceMs: 250, ...fields }];
+}
+const AT_THE_BOUNDS = [
+  repeated('plain', 'hang', { cancelGraceMs: 60_000 }),
+  repeated('standby_lane', 'wait', { upsets: [{ what: 'reset', user: 0, lane: 'standby', afterEvents: 35 }] }),
 ];
 
 // Vitest fails the run on any unhandled rejection.
@@ -182,7 +193,7 @@ test('random call trees, setups, resets, scopes and added tools keep the guarant
     expect(audit.faults).toEqual([]);
     Object.assign(seen, audit.seen);
   });
-  await fc.assert(property, { seed: 20_261_226, numRuns: 200 });
+  await fc.assert(property, { seed: 20_261_226, numRuns: 200, examples: AT_THE_BOUNDS });
   expect(KINDS.filter((kind) => !seen[kind])).toEqual([]);
 });
 

@@ -45,11 +45,11 @@ export class Audit {
   }
 
   /** What a tool has noted. */
-  hear({ ran, fault, setup, isSetUp, worker }) {
+  hear({ ran, fault, setup, setUp, worker }) {
     if (fault) this.fault(fault);
     if (setup) this.saw(`setup: ${setup}`);
-    if (isSetUp) this.saw('set up');
-    if (isSetUp) this.workers.onSetUp(worker);
+    if (setUp) this.saw('set up');
+    if (setUp?.lane) this.workers.onSetUp(worker, setUp);
     if (ran === undefined) return;
     if (ran >= this.#runs.length) this.fault(`There is no room to count token ${ran}`);
     this.#runs[ran]++;

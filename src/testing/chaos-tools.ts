@@ -70,7 +70,7 @@ export function chaosTools({ note, close, nextSetup }) {
       const how = app.setup ?? nextSetup();
       note({ setup: how });
       await SETUPS[how](close);
-      note({ isSetUp: true });
+      note({ setUp: { lane, user: app.user } });
       return { lane, user: app.user };
     };
 

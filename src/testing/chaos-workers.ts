@@ -44,9 +44,12 @@ export class WorkerAudit {
     return lanes?.get(name);
   }
 
-  onSetUp(id) {
+  onSetUp(id, { lane, user }) {
     const worker = this.#alive.get(id);
-    if (worker) worker.isSetUp = true;
+    if (!worker) return;
+    worker.setUpFor = SHARED_LANES.includes(lane) ? lane : `${lane} of ${user}`;
+    const { length } = [...this.#alive.values()].filter(({ setUpFor }) => setUpFor === worker.setUpFor);
+    if (length > (lane === 'standby' ? 2 : 1)) this.#audit.fault(`${length} workers hold the lane ${worker.setUpFor}`);
   }
 
   onWorkerEvent({ type, worker: id }) {
@@ -58,7 +61,7 @@ export class WorkerAudit {
     } else if (type === 'worker_ended') {
       const { lane } = this.#alive.get(id);
       this.#alive.delete(id);
-      if (lane) lane.heirs = [...this.#alive].flatMap(([other, { isSetUp }]) => (isSetUp ? other : []));
+      if (lane) lane.heirs = [...this.#alive].flatMap(([other, { setUpFor }]) => (setUpFor ? other : []));
     }
   }
 
