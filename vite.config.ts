@@ -8,6 +8,8 @@ const library: ViteUserConfig = {
     lib: { entry: entries.map(({ source }) => source), formats: ['es'] },
     rolldownOptions: {
       external: /^[@\w][^:]*$/,
+      // The hooks' `'use client'` is kept, since each module stays a file.
+      onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)),
       // A file per module, so that an application bundles only what it uses.
       output: { preserveModules: true, preserveModulesRoot: '.', entryFileNames: '[name].js' },
     },

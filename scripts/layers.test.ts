@@ -14,6 +14,7 @@ const BELOW_ENTRIES = {
   'src/formats': ['src/shared'],
   'src/channels': ['src/shared'],
   'src/bridges': ['src/shared'],
+  'src/react': ['src/shared', 'src/runtime', 'src/calls', 'src/bridges'],
   'src/tools': ['src/shared', 'src/runtime'],
   workers: ['src/shared', 'src/runtime'],
 };

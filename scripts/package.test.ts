@@ -27,6 +27,10 @@ test.each(built)(
   },
 );
 
+test.each(['pool-hooks', 'use-tool-chat'])('%s is still marked as client code', (name) => {
+  expect(readFileSync(`dist/src/react/${name}.js`, 'utf8')).toMatch(/^["']use client["']/);
+});
+
 test('the public API is the one on record', async () => {
   await expect(await publicApi(built)).toMatchFileSnapshot('public-api.txt');
 });

@@ -1,0 +1,4 @@
+import { serveTools } from 'toolpool/worker';
+import { tools } from './definitions';
+
+serveTools(tools);

@@ -1,0 +1,1 @@
+export { useToolChat, type ToolChatOptions } from '../react/use-tool-chat.js';

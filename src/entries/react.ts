@@ -1,0 +1,1 @@
+export { useCalls, usePageTools, useToolPool } from '../react/pool-hooks.js';
