@@ -31,7 +31,7 @@ export async function answerCalls(
   let batch: number | undefined;
   const unsubscribe = pool.subscribe((event) => {
     if (!('batch' in event) || event.parent !== undefined) return;
-    // `run` emits `queued` before it returns, after any that were waiting to be delivered.
+    // `run` emits `queued` before it returns, so another chat's call with this id cannot come first.
     if (event.type === 'queued' && event.providerCallId === parts[0]?.toolCallId) batch ??= event.batch;
     if (event.batch === batch && 'result' in event) answer(event.result, event.index);
   });

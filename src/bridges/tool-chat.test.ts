@@ -114,6 +114,13 @@ describe.each(['ai-6', 'ai'])('with %s', (sdk) => {
     expect(events.filter(({ type }) => type === 'queued')).toEqual([]);
   });
 
+  test('a call that a whole reply never completes does not hold up the others', async () => {
+    const reply = [{ type: 'tool-input-start', id: 'half', toolName: 'one' }, call('one')];
+    const { ask, heard } = start({ one: tool(() => 1) }, [reply]);
+    await ask();
+    expect(heard()).toEqual([error(/did not run/), text('1')]);
+  });
+
   const dropFinish = (transport) => ({
     async sendMessages(request) {
       const transform = (chunk, stream) => void (chunk.type === 'finish' || stream.enqueue(chunk));

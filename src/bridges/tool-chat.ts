@@ -12,7 +12,7 @@ import type { AnyPool } from '../shared/tool-pool.js';
 import { answerCalls, poolCallsAmong } from './pool-calls.js';
 import { Reply } from './reply.js';
 import { abandoned, callsIn, isAnswered, isMarked, isOpen, lastStepCalls, withAnswers } from './ui-calls.js';
-import { MAY_HAVE_RUN, NOT_RUN } from './ui-calls.js';
+import { MAY_HAVE_RUN, NOT_RUN, type CallPart } from './ui-calls.js';
 
 /** What the SDK's `status` and `error` leave out. */
 export interface Activity {
@@ -166,7 +166,8 @@ export class ToolChat<Message extends UIMessage> {
       this.#startWork((signal) => this.#runCalls(event.message.id, signal));
     } else {
       this.#isHalted = true;
-      this.#write((part) => isOpen(part) && (isMarked(part) ? NOT_RUN : abandoned(part)));
+      const isUnstarted = (part: CallPart): boolean => isMarked(part) && !this.#replayed.has(part.toolCallId);
+      this.#write((part) => isOpen(part) && (isUnstarted(part) ? NOT_RUN : abandoned(part)));
       this.#announce();
     }
     reply?.ended.resolve();
@@ -177,6 +178,8 @@ export class ToolChat<Message extends UIMessage> {
 
   async #runCalls(messageId: string, signal: AbortSignal): Promise<void> {
     const { pool } = this;
+    // The reply is over, so these will never be whole.
+    this.#write(({ state }) => state === 'input-streaming' && NOT_RUN);
     const message = this.chat.messages.findLast(({ id }) => id === messageId);
     const whole = message ? lastStepCalls(message).filter(({ state }) => state === 'input-available') : [];
     const own = await poolCallsAmong(pool, whole, signal);

@@ -3,11 +3,14 @@ import type { PoolOptions, ToolPool } from '../shared/tool-pool.js';
 import { liveOptions, withLiveScopes } from './live-options.js';
 import { LivePageTools } from './live-page-tools.js';
 
+const NO_TOOLS = {};
+
 /** One pool for a component's whole life, whatever becomes of its options and its code. Making it starts nothing. */
 export class LivePool {
   readonly pool: ToolPool;
   readonly #pageTools: LivePageTools;
   #options: PoolOptions;
+  #edition?: object;
   #removeWorker?: () => void;
 
   constructor(options: PoolOptions) {
@@ -19,17 +22,14 @@ export class LivePool {
     this.update(options);
   }
 
-  update(options: PoolOptions): void {
+  /** Another `edition` of the code ends the workers, so that the next call runs their script as it is by then. */
+  update(options: PoolOptions, edition?: object): void {
+    if (this.#edition && edition !== this.#edition) this.#dropWorker();
+    this.#edition = edition;
     this.#options = options;
     this.#pageTools.set(options.pageTools ?? NO_TOOLS);
     if (options.worker) this.#removeWorker ??= this.#addWorker();
     else this.#dropWorker();
-  }
-
-  /** Ends the workers, so that the next call runs the script as it is by then. */
-  reload(): void {
-    this.#dropWorker();
-    this.update(this.#options);
   }
 
   #addWorker(): () => void {
@@ -41,5 +41,3 @@ export class LivePool {
     this.#removeWorker = undefined;
   }
 }
-
-const NO_TOOLS = {};

@@ -1,5 +1,5 @@
 'use client';
-import { useEffect, useInsertionEffect, useMemo, useState, useSyncExternalStore } from 'react';
+import { useEffect, useInsertionEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react';
 import type { AnyPool, CallSnapshot, PoolOptions, ToolPool } from '../shared/tool-pool.js';
 import type { Tools } from '../shared/tool.js';
 import { LivePageTools } from './live-page-tools.js';
@@ -9,13 +9,11 @@ import { useLifetime } from './use-lifetime.js';
 /** A pool that lives as long as the component. It is the same on every render, and follows the latest options. */
 export function useToolPool<Served extends Tools = Tools>(options: PoolOptions = {}): ToolPool<Served> {
   const [live] = useState(() => new LivePool(options));
+  // A hot reload makes every memo anew. It does not always run effects again: under StrictMode it skips them.
+  const edition = useMemo(() => ({}), []);
   // Before any other kind of effect, so that those of children find the pool up to date.
-  useInsertionEffect(() => live.update(options));
-  useLifetime(
-    live,
-    () => live.pool.dispose(),
-    () => live.reload(),
-  );
+  useInsertionEffect(() => live.update(options, edition));
+  useLifetime(live, () => live.pool.dispose());
   return live.pool as ToolPool<Served>;
 }
 
@@ -32,7 +30,11 @@ export function useCalls(pool: AnyPool): readonly CallSnapshot[] {
 
 /** Page tools that exist while the component is mounted. A call runs the latest render's code. */
 export function usePageTools(pool: AnyPool, tools: Tools): void {
-  const live = useMemo(() => new LivePageTools(pool), [pool]);
-  useEffect(() => () => live.remove(), [live]);
-  useEffect(() => live.set(tools));
+  // A ref and not a memo, which a hot reload would replace while its tools are still in the pool.
+  const live = useRef<LivePageTools>(undefined);
+  useEffect(() => {
+    const added = (live.current = new LivePageTools(pool));
+    return () => added.remove();
+  }, [pool]);
+  useEffect(() => live.current!.set(tools));
 }

@@ -4,15 +4,15 @@ import { useInsertionEffect } from 'react';
 const leaving = new WeakSet<object>();
 
 /**
- * Calls `end` once the component is gone for good or has another `owner`, and `reload` after a hot reload.
+ * Calls `end` once the component is gone for good or has another `owner`.
  * This is an insertion effect because React also cleans up the other kinds for StrictMode, Suspense and Activity.
  */
-export function useLifetime(owner: object, end: () => void, reload?: () => void): void {
+export function useLifetime(owner: object, end: () => void): void {
   useInsertionEffect(() => {
-    if (leaving.delete(owner)) reload?.();
+    leaving.delete(owner);
     return () => {
       leaving.add(owner);
-      // A hot reload runs the effect again within this commit.
+      // A hot reload may run the effect again within this commit.
       queueMicrotask(() => leaving.delete(owner) && end());
     };
   }, [owner]);

@@ -30,7 +30,10 @@ export function chatServer(ai, tools, replies, ownTools = {}) {
     async doStream({ prompt }) {
       const chunks = replies[prompts.push(prompt) - 1] ?? DONE;
       async function* stream() {
-        for (const chunk of chunks) chunk instanceof Promise ? await chunk : yield chunk;
+        for (const chunk of chunks) {
+          if (chunk instanceof Promise) await chunk;
+          else yield chunk;
+        }
         if (chunks.at(-1).type !== 'finish') yield finish('tool-calls');
       }
       return { stream: ReadableStream.from(stream()) };

@@ -5,6 +5,9 @@ import { useCalls, useToolPool } from 'toolpool/react';
 import { Call } from './call';
 import { useSavedMessages } from './use-saved-messages';
 
+// Next hot-reloads only what the page imports. With this line, editing a tool restarts the workers.
+if (process.env.NODE_ENV === 'development') void import('../tools/definitions');
+
 const SUGGESTIONS = [
   'Count the primes below 1000000 and below 20000000',
   'Count the primes below 9000000000',
