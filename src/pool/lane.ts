@@ -90,6 +90,8 @@ export class Lane implements Line {
 
     const host = station.hostFor(tool);
     if (!host) return tool.source;
+    // A standby that has just taken over may be in the middle of another tool's `setup`.
+    if (!host.isFreeFor(tool)) return;
     host.hold(tool);
     this.#holder = { claim, host };
     this.#places.set(claim, 'holding');

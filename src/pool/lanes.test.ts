@@ -312,3 +312,21 @@ test('a cancelled call’s setup keeps no other call from a worker, and is there
   loaded.open('loaded');
   expect([await next, setup.mock.calls.length]).toEqual(['loaded', 1]);
 });
+
+test('a call does not start beside a setup that a standby is still running', async () => {
+  const [begun, loaded] = [gate(), gate()];
+  const setup = vi.fn(() => (setup.mock.calls.length === 2 ? (begun.open(), loaded.opened) : []));
+  const plain = vi.fn();
+  const { pool, seen } = makePool({
+    ...listTools(setup, { standby: true }),
+    own: tool(plain, { lane: 'db', setup() {} }),
+  });
+  const stuck = pool.run(named('hang'));
+  await begun.opened;
+  const checked = pool.run(named('own'));
+  pool.cancel((await seen({ type: 'started', name: 'hang' })).key);
+  await Promise.all([stuck, settle()]);
+  expect(plain).not.toHaveBeenCalled();
+  loaded.open([]);
+  expect(codes(await checked)).toEqual(['ok']);
+});
