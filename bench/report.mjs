@@ -52,6 +52,7 @@ export function report({
   pageFiles,
   databaseFiles,
   bigFile,
+  code,
 }) {
   const times = [
     ['One trivial call', oneCall],
@@ -99,6 +100,11 @@ export function report({
     time(files.command),
   ]);
   const moves = Object.entries(MOVES).map(([kind, name]) => [name, time(bigFile[kind])]);
+  const sandbox = [
+    ['1,000 calls in turn', '`pool.call`', code.calls],
+    ['Grouping and sorting 200,000 rows', 'QuickJS', code.rows],
+    ['`return 1`', 'QuickJS', code.trivial],
+  ].map(([name, peer, { ours, theirs }]) => [name, time(ours), peer, time(theirs), ratio(ours / theirs)]);
 
   return [
     table(['Median', ...Object.values(PEERS)], times),
@@ -110,5 +116,6 @@ export function report({
     ),
     table(['Workspace in', 'Writing 900 files', 'Writing 9,000', 'Ratio', '`echo` among 9,000'], stores),
     table(['Longest page stall for a 30 MB file', 'Median'], moves),
+    table(['Sandboxed code, its start included', 'toolpool', 'Beside', 'Its time', 'Ratio'], sandbox),
   ].join('\n\n');
 }
