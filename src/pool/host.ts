@@ -111,7 +111,7 @@ export abstract class Host implements Controls {
     const task = this.tasks.get(notice.id);
     if (notice.toolpool === 'repaired') task?.client.onRepair?.(notice.repaired);
     else if (notice.toolpool === 'question') task?.answer(notice.number, notice.question);
-    else if (task?.phase === 'running') task.client.onProgress?.(notice.value);
+    else if (notice.toolpool === 'progress' && task?.phase === 'running') task.client.onProgress?.(notice.value);
   }
 
   protected finish(id: number, outcome: Outcome): void {

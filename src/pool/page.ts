@@ -1,18 +1,24 @@
 import { Runner } from '../runtime/runner.js';
 import { toError } from '../shared/errors.js';
 import type { EndReason } from '../shared/events.js';
-import type { Failed, Returned, StopReason } from '../shared/protocol.js';
+import { KILLABLE } from '../shared/lane.js';
+import type { Failed, JobNotice, Outcome, Returned, StopReason } from '../shared/protocol.js';
 import type { Tools } from '../shared/tool.js';
 import { Host, type HostOptions } from './host.js';
 import type { Task } from './task.js';
 
-/** Runs page tools under a worker's rules. Nothing can kill them, so one that outstays its grace is abandoned. */
+/** Runs page tools under a worker's rules. One that outstays its grace is abandoned, unless it can be killed. */
 export class PageHost extends Host {
   readonly id = undefined;
+  readonly #tools: Tools;
   readonly #runner: Runner;
+  readonly #onChange: () => void;
+  #hasLostState = false;
 
   constructor(tools: Tools, options: HostOptions) {
     super(options);
+    this.#tools = tools;
+    this.#onChange = options.onChange;
     this.#runner = new Runner(tools, {
       notify: (notice) => this.onNotice(notice),
       probeFor: ({ id }) => {
@@ -23,17 +29,21 @@ export class PageHost extends Host {
   }
 
   serves(): boolean {
-    return !this.endReason;
+    return !this.endReason && !this.#hasLostState;
+  }
+
+  override release(): void {
+    super.release();
+    this.#endIfLost();
   }
 
   signal({ job }: Task, reason: StopReason, graceMs: number): void {
     this.#runner.stop(job.id, reason, graceMs);
   }
 
-  kill({ job }: Task): void {
-    this.#runner.stop(job.id, 'cancelled', 0);
-    this.#runner.running.delete(job.id);
-    this.finish(job.id, { status: 'stopped' });
+  kill(task: Task): void {
+    if (KILLABLE in Object(this.#tools[task.job.name]!.setup)) this.end('killed');
+    else this.#abandon(task);
   }
 
   reply({ job }: Task, question: number, answer: Returned | Failed): void {
@@ -44,7 +54,7 @@ export class PageHost extends Host {
     this.endReason ??= reason;
     for (const task of this.tasks.values()) {
       task.stop('cancelled');
-      this.kill(task);
+      this.#abandon(task);
     }
     this.#runner.dropStates();
   }
@@ -59,5 +69,29 @@ export class PageHost extends Host {
     queueMicrotask(async () => {
       this.finish(job.id, task.phase === 'running' ? await this.#runner.run(job) : { status: 'stopped' });
     });
+  }
+
+  protected override onNotice(notice: JobNotice): void {
+    if (notice.toolpool !== 'state_lost') return super.onNotice(notice);
+    this.#hasLostState = true;
+    this.#endIfLost();
+  }
+
+  protected override finish(id: number, outcome: Outcome): void {
+    super.finish(id, outcome);
+    this.#endIfLost();
+  }
+
+  #abandon({ job }: Task): void {
+    this.#runner.stop(job.id, 'cancelled', 0);
+    this.#runner.running.delete(job.id);
+    this.finish(job.id, { status: 'stopped' });
+  }
+
+  /** Not under a call, which has its own words for what happened. */
+  #endIfLost(): void {
+    if (!this.#hasLostState || !this.isIdle || this.endReason) return;
+    this.end('crashed');
+    this.#onChange();
   }
 }

@@ -109,7 +109,7 @@ export class Ticket implements Claim {
     scope.onCancel(() => task.stop('cancelled'));
     if (station && request.kind !== 'check') {
       this.isAfterReset = station.noteRun(tool) && request.kind === 'answer';
-      this.risksState = host.id !== undefined && !tool.isDurable;
+      this.risksState = (host.id !== undefined || tool.isKillable) && !tool.isDurable;
     }
     client.onStart?.(host.id);
     const outcome = await task.outcome;

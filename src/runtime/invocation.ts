@@ -91,6 +91,11 @@ export class Invocation {
     return value;
   }
 
+  /** For a killable tool. Its lane sets up again, once the call that is running has its outcome. */
+  reportStateLost(): void {
+    this.#environment.notify({ toolpool: 'state_lost', id: this.job.id });
+  }
+
   reply(number: number, answer: Returned | Failed): void {
     this.#questions.get(number)?.resolve(answer);
   }

@@ -1,5 +1,5 @@
 import { describeThrown } from '../shared/errors.js';
-import { DURABLE } from '../shared/lane.js';
+import { DURABLE, KILLABLE } from '../shared/lane.js';
 import {
   check,
   checkOptions,
@@ -79,5 +79,6 @@ export function toSpecs(tools: Tools): ToolSpec[] {
     standby: Object(tool.lane).standby === true,
     describeWith: Reflect.get(tool, DESCRIBE_WITH),
     isDurable: DURABLE in Object(tool.setup),
+    isKillable: KILLABLE in Object(tool.setup),
   }));
 }

@@ -20,6 +20,9 @@ export interface Lane<State = unknown> {
 /** Marks the `setup` of ready-made tools that commit all their state, and so lose none with their worker. */
 export const DURABLE = Symbol.for('toolpool.durable');
 
+/** Marks the `setup` of a ready-made page tool whose work is all elsewhere, and ends when that `setup`'s signal aborts. */
+export const KILLABLE = Symbol.for('toolpool.killable');
+
 /** Infers the type of a lane's state. */
 export function defineLane<State = undefined>(lane: Lane<State>): Lane<State> {
   return lane;

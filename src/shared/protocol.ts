@@ -20,6 +20,8 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   standby: boolean;
   /** It commits all its state, and so loses none with its worker. */
   isDurable: boolean;
+  /** A page tool that loses its state, as a worker would, if a call outstays its grace period. */
+  isKillable: boolean;
   appOnly: boolean;
   /** For a page tool whose description tells of other tools. */
   describeWith?(others: ToolSpec[]): string;
@@ -180,6 +182,8 @@ export interface CallQuestion {
 export type JobNotice =
   | { toolpool: 'progress'; id: number; value: unknown }
   | { toolpool: 'repaired'; id: number; repaired: Repaired }
+  /** From a killable tool. The job may be its `setup`, long since ended. */
+  | { toolpool: 'state_lost'; id: number }
   | { toolpool: 'question'; id: number; number: number; question: Question };
 
 /** What a worker says unasked. These are plain messages, since a Comlink callback would double the cost of a call. */

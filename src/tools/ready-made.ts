@@ -1,7 +1,7 @@
 // What the ready-made tools can do beyond the public API.
 import { jsonSchema } from '../runtime/json-schema.js';
 import { INVOCATION, type Invocation } from '../runtime/invocation.js';
-import { DURABLE, type SetupContext } from '../shared/lane.js';
+import { DURABLE, KILLABLE, type SetupContext } from '../shared/lane.js';
 import { isObject } from '../shared/options.js';
 import { BRAND, type ToolOutput } from '../shared/output.js';
 import { CHECKS_OWN_KEYS, type Schema } from '../shared/schema.js';
@@ -21,6 +21,16 @@ export function durable<State>(
   const run = (context: SetupContext): Promise<State> =>
     setup(context, (keptFor(invocationOf(context)) as Map<string, unknown> | undefined) ?? new Map());
   return Object.assign(run, { [DURABLE]: true });
+}
+
+/**
+ * A `setup` for a page tool on a lane, whose work is all in something that the `setup`'s signal ends, such as a frame.
+ * A call that outstays its grace period is then killed as in a worker, and the lane sets up again.
+ */
+export function killable<State>(
+  setup: (context: SetupContext) => Promise<State>,
+): (context: SetupContext) => Promise<State> {
+  return Object.assign((context: SetupContext) => setup(context), { [KILLABLE]: true });
 }
 
 /** Returned in place of a throw, by a tool that fails and still has images or data to show. */
