@@ -118,7 +118,8 @@ export class Task {
       if (this.phase === 'running' || this.phase === 'committing') this.#controls.reply(this, number, answer);
     };
     if (question.kind === 'call') return void this.client.onCall?.(question).then(reply);
-    this.#commit(question.changes);
+    if (question.kind === 'commit') this.#commit(question.changes);
+    else this.countdown[question.kind]();
     reply({ status: 'returned', value: undefined });
   }
 

@@ -84,6 +84,16 @@ export class Invocation {
     await this.#ask({ kind: 'commit', changes });
   }
 
+  /** Runs `work` with the call's timeout standing still, so `work` needs a bound of its own. A cancel still counts. */
+  async offClock<Value>(work: () => Promise<Value>): Promise<Value> {
+    await this.#ask({ kind: 'pause' });
+    try {
+      return await work();
+    } finally {
+      await this.#ask({ kind: 'resume' });
+    }
+  }
+
   call(name: string, args: PackedArgs, options: { timeoutMs?: number } = {}): Promise<unknown> {
     const value = this.#call(name, args, options);
     // A child that its parent no longer waits for is cancelled with it, which is nobody's error.

@@ -168,7 +168,12 @@ export interface WorkerApi {
  * What a running job may ask of the page. `commit` asks for leave to make its effects final: if the page agrees, the
  * job can no longer be stopped, and its lane keeps `changes` once it returns. A job that was stopped gets no answer.
  */
-export type Question = { kind: 'commit'; changes: Changes } | CallQuestion;
+export type Question = { kind: 'commit'; changes: Changes } | ClockQuestion | CallQuestion;
+
+/** Stops the job's own countdown, or lets it run again. */
+export interface ClockQuestion {
+  kind: 'pause' | 'resume';
+}
 
 /** Asks for a nested call. Arguments that come as JSON are a model's, and get a model's treatment. */
 export interface CallQuestion {
