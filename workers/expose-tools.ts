@@ -53,7 +53,8 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner;
   async function run(job: Job): Promise<void> {
     const { id } = job;
     const outcome = await runner.run(job);
-    if (job.kind !== 'value' || outcome.status !== 'returned') return outbox.add({ id, outcome });
+    const givesValue = job.kind === 'value' || job.kind === 'service';
+    if (!givesValue || outcome.status !== 'returned') return outbox.add({ id, outcome });
     try {
       // Copied now, so that a value which cannot be sent fails its own job, and not the message that it shares.
       const { value, transfer } = seal(toParcel(outcome.value));

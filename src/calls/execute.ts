@@ -4,6 +4,7 @@ import { NO_OUTPUT } from '../shared/output.js';
 import type { Failed, Input, Returned, Returns } from '../shared/protocol.js';
 import type { Call } from './call.js';
 import { draftFailure, draftSuccess, type Draft } from './draft.js';
+import { callService } from './service-call.js';
 import { limitOf } from './settings.js';
 
 /** A parent gets its child's whole value, so guardrails must see the whole text. */
@@ -32,6 +33,7 @@ export function runJob<Kind extends Exclude<keyof Returns, 'setup'>>(
     };
     client.onProgress = (value) => call.noteProgress(value);
     client.onCall = (question) => services.callChild(call, question);
+    client.onService = (question) => callService(call, question);
     client.onLateFailure = ({ error, severity }) => {
       if (error.code !== 'tool_error') return;
       const cause = toError(error, severity);

@@ -10,6 +10,7 @@ import {
   type Question,
   type Repaired,
   type Returned,
+  type ServiceQuestion,
   type StopReason,
 } from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
@@ -27,8 +28,11 @@ export interface Client {
   graceMs: number;
   /** In a lane: where to keep what the job commits. */
   kept?: Map<string, unknown>;
+  /** For a service: the job that asked for it. The two commit together, or neither does. */
+  principal?: Task;
   onRepair?(repaired: Repaired): void;
   onCall?(question: CallQuestion): Promise<Returned | Failed>;
+  onService?(question: ServiceQuestion): Promise<Returned | Failed>;
   onProgress?(value: unknown): void;
   /** The tool threw after it was told to stop, or after its outcome was given. */
   onLateFailure?(failed: Failed): void;
@@ -118,7 +122,8 @@ export class Task {
       if (this.phase === 'running' || this.phase === 'committing') this.#controls.reply(this, number, answer);
     };
     if (question.kind === 'call') return void this.client.onCall?.(question).then(reply);
-    if (question.kind === 'commit') this.#commit(question.changes);
+    if (question.kind === 'service') return void this.client.onService?.(question).then(reply);
+    if (question.kind === 'commit') this.#commitWithPrincipal(question.changes);
     else this.countdown[question.kind]();
     reply({ status: 'returned', value: undefined });
   }
@@ -142,6 +147,13 @@ export class Task {
   lose(error: ToolError): void {
     this.#settle(failure(this.phase === 'stopping' ? CANCELLED : error));
     this.#end();
+  }
+
+  #commitWithPrincipal(changes: Changes): void {
+    const { principal } = this.client;
+    if (principal?.mustStop) return this.stop('cancelled');
+    if (principal?.phase === 'running') principal.#commit([]);
+    this.#commit(changes);
   }
 
   #commit(changes: Changes): void {

@@ -101,6 +101,13 @@ export class Invocation {
     return value;
   }
 
+  /** Gives `undefined` if no tool offers the service. If the service commits, this job is committed in the same step. */
+  async useService(name: string, request: unknown): Promise<unknown> {
+    const answer = await this.#ask({ kind: 'service', name, request });
+    if (answer.status === 'failed') throw toCallError(answer.error, answer.severity);
+    return answer.value;
+  }
+
   /** For a killable tool. Its lane sets up again, once the call that is running has its outcome. */
   reportStateLost(): void {
     this.#environment.notify({ toolpool: 'state_lost', id: this.job.id });

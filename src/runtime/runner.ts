@@ -1,11 +1,13 @@
 import { describeThrown, severityOf } from '../shared/errors.js';
 import {
   failure,
+  SERVICE,
   type Failed,
   type Job,
   type Outcome,
   type Repaired,
   type Returned,
+  type Service,
   type StopReason,
 } from '../shared/protocol.js';
 import { cut } from '../shared/text.js';
@@ -86,6 +88,12 @@ export class Runner {
       return returned(undefined);
     }
 
+    const state = this.#states.get(source?.key)?.state;
+    if (kind === 'service' && input.form === 'value') {
+      const service: Service = Reflect.get(tool, SERVICE);
+      return returned(await service.run(input.value, invocation.context(state)));
+    }
+
     let args: unknown;
     try {
       const onRepair = (repaired: Repaired): void => this.#environment.notify({ toolpool: 'repaired', id, repaired });
@@ -97,7 +105,7 @@ export class Runner {
     if (kind === 'check') return returned(toChecked(tool, args));
 
     invocation.throwIfStopped();
-    const value = await tool.run(args, invocation.context(this.#states.get(source?.key)?.state));
+    const value = await tool.run(args, invocation.context(state));
     invocation.throwIfStopped();
 
     const code = failureOf(value);

@@ -13,7 +13,7 @@ import {
   OBJECT,
   type Rule,
 } from '../shared/options.js';
-import { DESCRIBE_WITH, type ToolSpec } from '../shared/protocol.js';
+import { DESCRIBE_WITH, SERVICE, type ToolSpec } from '../shared/protocol.js';
 import type { Tool, Tools } from '../shared/tool.js';
 import { declaredSchema } from './declared-schema.js';
 import { findSetups, laneNameOf } from './setups.js';
@@ -78,6 +78,7 @@ export function toSpecs(tools: Tools): ToolSpec[] {
     setupKey: setups.get(name)?.key,
     standby: Object(tool.lane).standby === true,
     describeWith: Reflect.get(tool, DESCRIBE_WITH),
+    service: Reflect.get(tool, SERVICE)?.name,
     isDurable: DURABLE in Object(tool.setup),
     isKillable: KILLABLE in Object(tool.setup),
   }));

@@ -4,10 +4,19 @@ import type { Severity, Thrown, ToolError } from './errors.js';
 import type { Changes } from './memory.js';
 import type { ToolImage } from './output.js';
 import type { ObjectSchema } from './schema.js';
-import type { ToolInfo } from './tool.js';
+import type { ToolContext, ToolInfo } from './tool.js';
 
 /** Under this key a ready-made page tool has its spec's `describeWith`. */
 export const DESCRIBE_WITH = Symbol.for('toolpool.describeWith');
+
+/** Under this key a ready-made tool has the `Service` that it offers to others. */
+export const SERVICE = Symbol.for('toolpool.service');
+
+/** Work that one ready-made tool does for another, on its own lane and state, with no events and no policy. */
+export interface Service {
+  name: string;
+  run(request: unknown, context: ToolContext): Promise<unknown>;
+}
 
 /** What the pool knows of a tool. */
 export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
@@ -23,6 +32,8 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   /** A page tool that loses its state, as a worker would, if a call outstays its grace period. */
   isKillable: boolean;
   appOnly: boolean;
+  /** The name of its `Service`. */
+  service?: string;
   /** For a page tool whose description tells of other tools. */
   describeWith?(others: ToolSpec[]): string;
 }
@@ -71,6 +82,8 @@ export interface Returns {
   value: unknown;
   /** Runs a call, and gives a copy of its value, with all that the copy holds as text for guardrails. */
   shown: { value: unknown; answer: Answer };
+  /** Runs the tool's `Service` on the input. */
+  service: unknown;
 }
 
 export interface Checked {
@@ -168,11 +181,18 @@ export interface WorkerApi {
  * What a running job may ask of the page. `commit` asks for leave to make its effects final: if the page agrees, the
  * job can no longer be stopped, and its lane keeps `changes` once it returns. A job that was stopped gets no answer.
  */
-export type Question = { kind: 'commit'; changes: Changes } | ClockQuestion | CallQuestion;
+export type Question = { kind: 'commit'; changes: Changes } | ClockQuestion | CallQuestion | ServiceQuestion;
 
 /** Stops the job's own countdown, or lets it run again. */
 export interface ClockQuestion {
   kind: 'pause' | 'resume';
+}
+
+/** Asks for a `Service`. The value is `undefined` if no tool offers it. */
+export interface ServiceQuestion {
+  kind: 'service';
+  name: string;
+  request: unknown;
 }
 
 /** Asks for a nested call. Arguments that come as JSON are a model's, and get a model's treatment. */

@@ -4,6 +4,7 @@ import { INVOCATION, type Invocation } from '../runtime/invocation.js';
 import { DURABLE, KILLABLE, type SetupContext } from '../shared/lane.js';
 import { isObject } from '../shared/options.js';
 import { BRAND, type ToolOutput } from '../shared/output.js';
+import { SERVICE, type Service } from '../shared/protocol.js';
 import { CHECKS_OWN_KEYS, type Schema } from '../shared/schema.js';
 import type { ToolContext } from '../shared/tool.js';
 import { Refusal, type Fields } from './spellings.js';
@@ -32,6 +33,9 @@ export function killable<State>(
 ): (context: SetupContext) => Promise<State> {
   return Object.assign((context: SetupContext) => setup(context), { [KILLABLE]: true });
 }
+
+/** To spread into a tool. Others reach the service through `Invocation.useService`. */
+export const offering = (service: Service): object => ({ [SERVICE]: service });
 
 /** Returned in place of a throw, by a tool that fails and still has images or data to show. */
 export function failedOutput<Output extends ToolOutput>(code: 'tool_error' | 'timeout', parts: Output): Output {
