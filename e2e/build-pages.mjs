@@ -1,5 +1,6 @@
 import { build } from 'vite';
 import { alias } from '../scripts/entries.mjs';
+import { writePythonFiles } from './python-files.mjs';
 
 /** Builds a folder's `index.html` as an application would, against the library's source. */
 export function buildPage(root, outDir) {
@@ -17,4 +18,5 @@ export function buildPage(root, outDir) {
 export default async function buildPages() {
   await buildPage('e2e/pages', '../../.build/pages');
   await build({ logLevel: 'error' });
+  writePythonFiles();
 }

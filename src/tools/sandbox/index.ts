@@ -1,4 +1,4 @@
-import { checkOptions, DURATION, FLAG, type Rule } from '../../shared/options.js';
+import { checkOptions, DURATION, FLAG } from '../../shared/options.js';
 import { invocationOf, tolerantInput } from '../ready-made.js';
 import { DESCRIBE_WITH, type ToolSpec } from '../../shared/protocol.js';
 import type { Tool } from '../../shared/tool.js';
@@ -6,6 +6,7 @@ import { readKeys, type Keys } from '../spellings.js';
 import { TOOL_NAMES } from './relay.js';
 import { runInFrame } from './run-in-frame.js';
 import { runWithTools } from './run-with-tools.js';
+import { NONCE } from './sandboxed-frame.js';
 import { buildScript } from './script.js';
 import { declareTools } from './signatures.js';
 
@@ -20,7 +21,6 @@ export interface JavascriptOptions {
   nonce?: string;
 }
 
-const NONCE: Rule = ['base64 text', (value) => typeof value === 'string' && /^[\w+/=-]+$/.test(value)];
 const NOTHING = 'The code ran, but returned and logged nothing. Use `return` or console.log.';
 
 const DESCRIPTION =

@@ -1,3 +1,5 @@
+import type { Rule } from '../../shared/options.js';
+
 const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; worker-src blob:";
 const PING_MS = 250;
 const MAX_MISSED_PINGS = 12;
@@ -6,6 +8,9 @@ export const BLOCKED =
   "The sandbox could not start. The page's Content Security Policy must allow its script and worker.";
 const CRASHED = 'The sandbox crashed, most likely because the code ran out of memory. Use less at once.';
 const REMOVED = 'The sandbox was closed.';
+
+/** For a `nonce` option, which is written into the frame's HTML. */
+export const NONCE: Rule = ['base64 text', (value) => typeof value === 'string' && /^[\w+/=-]+$/.test(value)];
 
 export interface FrameOptions {
   /** The page's CSP nonce. */

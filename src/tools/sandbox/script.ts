@@ -14,13 +14,13 @@ export interface Script {
 }
 
 // WebKit gives all sandboxed frames one cache storage, which outlives them. A nested worker would reach it too.
-const PRELUDE = 'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
+export const PRELUDE = 'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
 const CONNECT = `(giveUp) => (${TOOLS})(${CALLER}, ${ARGUMENTS}, giveUp)`;
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
 const EXCERPT_CHARS = 80;
 
 /** A Markdown fence would parse, as template literals, and then fail for no reason that the model could see. */
-function unfenced(code: string): string {
+export function unfenced(code: string): string {
   const [, before, inside] = /^(\s*)```[\w-]*(\r?\n[^]*)```$/.exec(code.trimEnd()) ?? [];
   // The line breaks stay, so that lines are numbered as the model wrote them.
   return inside === undefined ? code : before + inside;

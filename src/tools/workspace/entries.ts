@@ -1,6 +1,7 @@
 import type { InMemoryFs } from 'just-bash/browser';
 import type { Changes } from '../../shared/memory.js';
 import { FileSystem } from './file-system.js';
+import { MAX_BYTES, MAX_ENTRIES, OVER_LIMIT } from './limits.js';
 import { isWithin, ROOT } from './paths.js';
 
 /** Users store these: see "Stored format" in docs/workspace.md before changing one. */
@@ -11,8 +12,6 @@ export type Entry = { mode: number; mtime: number } & (
 /** By absolute path. */
 export type Entries = Map<string, Entry>;
 
-const MAX_BYTES = 64 * 2 ** 20;
-const MAX_ENTRIES = 10_000;
 const KEPT = [ROOT, '/tmp'];
 
 export const isKept = (path: string): boolean => KEPT.some((folder) => isWithin(folder, path));
@@ -45,7 +44,7 @@ async function readEntry(fs: InMemoryFs, path: string): Promise<Entry> {
 }
 
 /** Throws if the entries are past the limits, or could never be mounted again. */
-function checkEntries(entries: Entries): void {
+export function checkEntries(entries: Entries): void {
   let bytes = 0;
   for (const [path, entry] of entries) {
     const folder = KEPT.includes(path) ? path : path.slice(0, path.lastIndexOf('/'));
@@ -53,7 +52,7 @@ function checkEntries(entries: Entries): void {
     if (entry.type === 'file') bytes += entry.content.length;
   }
   if (bytes > MAX_BYTES || entries.size > MAX_ENTRIES) {
-    throw new Error(`The workspace would be over its limit of 64 MiB or ${MAX_ENTRIES} files and folders.`);
+    throw new Error(OVER_LIMIT);
   }
 }
 

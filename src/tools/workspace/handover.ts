@@ -1,4 +1,6 @@
 import { transfer } from '../../shared/clone.js';
+import type { Changes } from '../../shared/memory.js';
+import type { Entry } from './entries.js';
 
 /** A buffer costs something to move, so thousands of small ones are quicker copied. */
 const MIN_MOVED_BYTES = 64 * 1_024;
@@ -11,6 +13,13 @@ export class Handover {
   copy(content: Uint8Array): Uint8Array<ArrayBuffer> {
     if (!this.#copies.has(content)) this.#copies.set(content, new Uint8Array(content));
     return this.#copies.get(content)!;
+  }
+
+  copyChanges(changes: Changes<Entry>): Changes<Entry> {
+    return changes.map(([path, entry]) => [
+      path,
+      entry?.type === 'file' ? { ...entry, content: this.copy(entry.content) } : entry,
+    ]);
   }
 
   /** Marks the value that holds the copies. */

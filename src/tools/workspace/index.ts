@@ -2,13 +2,14 @@ import { failureOf } from '../../runtime/answer.js';
 import type { SetupContext } from '../../shared/lane.js';
 import { checkOptions, DURATION, FLAG, isText, OBJECT } from '../../shared/options.js';
 import type { Tool } from '../../shared/tool.js';
-import { durable, invocationOf } from '../ready-made.js';
+import { durable, invocationOf, offering } from '../ready-made.js';
 import { Conflict, databaseStore } from './database-store.js';
 import type { Entries } from './entries.js';
 import { copyFiles, readFiles, writeFiles, type Files } from './files.js';
 import { patchTool, type PatchTool } from './patch-tool.js';
 import { localShellTool, shellTool, type LocalShellTool, type ShellTool } from './shell-tools.js';
 import { pageStore } from './store.js';
+import type { SyncRequest } from './sync.js';
 import { transact, Workspace } from './workspace.js';
 
 export interface WorkspaceOptions {
@@ -71,10 +72,15 @@ const read: WorkspaceTools['workspace_read'] = {
   run: ({ paths = ['.'] }, context) => transact(context, (fs) => readFiles(fs, paths)),
 };
 
+const sync = offering({
+  name: 'workspace',
+  run: (request, context) => (context.state as Workspace).sync(request as SyncRequest, invocationOf(context)),
+});
+
 /** A shell and a patch tool over one virtual file system. Spread them into `serveTools`. */
 export function workspaceTools(options: WorkspaceOptions = {}): WorkspaceTools {
   checkOptions(options, { files: OBJECT, persist: ['a name', isText], timeoutMs: DURATION, needsApproval: FLAG });
-  const common = { lane: 'workspace', setup: opener(options), timeoutMs: options.timeoutMs };
+  const common = { lane: 'workspace', setup: opener(options), timeoutMs: options.timeoutMs, ...sync };
   const forModel = { ...common, needsApproval: options.needsApproval };
   const forApp = { ...common, appOnly: true };
   return {

@@ -18,11 +18,7 @@ export function pageStore(kept: Entries): Store {
     load: async () => entries,
     async save(changes, job) {
       const handover = new Handover();
-      const copies: Changes<Entry> = changes.map(([path, entry]) => [
-        path,
-        entry?.type === 'file' ? { ...entry, content: handover.copy(entry.content) } : entry,
-      ]);
-      await job.commit(handover.seal(copies));
+      await job.commit(handover.seal(handover.copyChanges(changes)));
       applyChanges(entries, changes);
     },
   };

@@ -2,10 +2,11 @@ import type { InMemoryFs } from 'just-bash/browser';
 import type { Invocation } from '../../runtime/invocation.js';
 import { applyChanges, type Changes } from '../../shared/memory.js';
 import type { ToolContext } from '../../shared/tool.js';
-import { changesIn, mount, type Entries, type Entry } from './entries.js';
+import { changesIn, checkEntries, mount, type Entries, type Entry } from './entries.js';
 import { writeFiles, type Files } from './files.js';
 import { ROOT } from './paths.js';
 import type { Store } from './store.js';
+import { Copy, type SyncAnswer, type SyncRequest } from './sync.js';
 
 /** One call's view of the files. Nobody else sees what it changes until it is committed. */
 export class Transaction {
@@ -20,16 +21,23 @@ export class Transaction {
     return [...this.#changes];
   }
 
+  get entries(): Entries {
+    return this.#entries;
+  }
+
   /** Runs `work` on a copy of the files, and takes what it changed only if it returns. */
   async step<Value>(work: (fs: InMemoryFs) => Promise<Value>): Promise<Value> {
     const fs = await mount(this.#entries);
     const value = await work(fs);
     // Even `rm -rf` leaves the workspace's own folder, so that it is never taken for a new one.
     fs.mkdirSync(ROOT, { recursive: true });
-    const changes = await changesIn(fs, this.#entries);
+    this.apply(await changesIn(fs, this.#entries));
+    return value;
+  }
+
+  apply(changes: Changes<Entry>): void {
     applyChanges(this.#entries, changes);
     for (const [path, entry] of changes) this.#changes.set(path, entry);
-    return value;
   }
 }
 
@@ -42,6 +50,7 @@ export const transact: Transact = (context, work) => (context.state as Transacti
 export class Workspace {
   readonly #store: Store;
   readonly #initial: Files;
+  readonly #copy = new Copy();
 
   constructor(store: Store, initial: Files) {
     this.#store = store;
@@ -58,5 +67,15 @@ export class Workspace {
 
   async commit({ changes }: Transaction, job: Invocation): Promise<void> {
     if (changes.length > 0) await this.#store.save(changes, job);
+  }
+
+  async sync({ revision, changes }: SyncRequest, job: Invocation): Promise<SyncAnswer> {
+    const transaction = await this.begin();
+    if (!changes) return this.#copy.catchUp(revision, transaction.entries);
+    this.#copy.checkUnchanged(revision, changes, transaction.entries);
+    transaction.apply(changes);
+    checkEntries(transaction.entries);
+    await this.commit(transaction, job);
+    return this.#copy.noteWritten(revision, changes);
   }
 }

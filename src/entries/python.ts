@@ -1,0 +1,1 @@
+export { pythonTool, type PythonOptions } from '../tools/python/index.js';
