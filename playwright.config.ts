@@ -7,7 +7,7 @@ export default defineConfig({
     { name: 'main', testMatch: '*.spec.ts' },
     { name: 'chaos', testMatch: 'chaos.spec.ts' },
     { name: 'engines', testMatch: 'engines.check.ts' },
-    { name: 'install', testMatch: 'install.check.ts' },
+    { name: 'install', testMatch: ['install.check.ts', 'python-install.check.ts'] },
     { name: 'model', testMatch: 'model.check.ts' },
   ],
   globalSetup: './e2e/build-pages.mjs',

@@ -53,6 +53,7 @@ export function report({
   databaseFiles,
   bigFile,
   code,
+  python,
 }) {
   const times = [
     ['One trivial call', oneCall],
@@ -105,6 +106,13 @@ export function report({
     ['Grouping and sorting 200,000 rows', 'QuickJS', code.rows],
     ['`return 1`', 'QuickJS', code.trivial],
   ].map(([name, peer, { ours, theirs }]) => [name, time(ours), peer, time(theirs), ratio(ours / theirs)]);
+  const pythons = [
+    ['From a stop to the next result', python.stop, 'Starting plain Pyodide again', python.cold.plain],
+    ['A pure Python loop', python.loop.ours, 'Plain Pyodide', python.loop.plain],
+    ['A cold start', python.cold.ours, 'Plain Pyodide', python.cold.plain],
+    ['The first call after a kill', python.afterKill, 'A cold start of plain Pyodide', python.cold.plain],
+    ['A trivial call beside a 30 MB file', python.withFile, 'Without the file', python.without],
+  ].map(([name, ours, peer, theirs]) => [name, time(ours), peer, time(theirs), ratio(ours / theirs)]);
 
   return [
     table(['Median', ...Object.values(PEERS)], times),
@@ -117,5 +125,6 @@ export function report({
     table(['Workspace in', 'Writing 900 files', 'Writing 9,000', 'Ratio', '`echo` among 9,000'], stores),
     table(['Longest page stall for a 30 MB file', 'Median'], moves),
     table(['Sandboxed code, its start included', 'toolpool', 'Beside', 'Its time', 'Ratio'], sandbox),
+    table(['Python', 'toolpool', 'Beside', 'Its time', 'Ratio'], pythons),
   ].join('\n\n');
 }

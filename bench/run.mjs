@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { openBrowser } from '../e2e/browsers.mjs';
 import { buildPage } from '../e2e/build-pages.mjs';
+import { writePythonFiles } from '../e2e/python-files.mjs';
 import { startServer } from '../e2e/server.mjs';
 import { report } from './report.mjs';
 
@@ -21,12 +22,14 @@ const MEASURES = {
   databaseFiles: ['manyFiles', 'database'],
   bigFile: ['bigFile'],
   code: ['code'],
+  python: ['python'],
 };
 const picked = process.argv.slice(2);
 const unknown = picked.find((name) => !Object.hasOwn(MEASURES, name));
 if (unknown) throw new Error(`There is no measure ${unknown}. They are: ${Object.keys(MEASURES).join(', ')}`);
 
 await buildPage('bench', '../.build/bench');
+writePythonFiles();
 const server = await startServer();
 const browser = await openBrowser('chromium', server, 'bench');
 const medians = {};

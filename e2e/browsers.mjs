@@ -88,7 +88,7 @@ export async function openBrowser(engine, server, page = 'pages') {
   const answers = on(socket, 'message');
   await once(socket, 'open');
 
-  const { exited, close } = startBrowser(engine, `${server.url}/${page}/?obey`);
+  const { child, exited, close } = startBrowser(engine, `${server.url}/${page}/?obey`);
   const lost = Promise.race([exited, once(socket, 'close')]).then(() => ({ error: `The ${engine} page is gone` }));
 
   async function answer() {
@@ -98,6 +98,8 @@ export async function openBrowser(engine, server, page = 'pages') {
   }
   return {
     userAgent: await answer(),
+    /** Also the id of its process group. */
+    pid: child.pid,
     run(...order) {
       socket.send(JSON.stringify(order));
       return answer();

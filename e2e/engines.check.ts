@@ -5,6 +5,7 @@ import { expect, test } from './fixtures.js';
 import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
 import { scenarios } from './pages/modules/guarantees.js';
 import { scenarios as nested } from './pages/modules/nested.js';
+import { afterReset, cspFor, error, expectSteps, ok, PYTHON_CHECKS } from './python-checks.js';
 import { FAULTS, VALUES } from './sandbox-cases.js';
 import { scenarios as laneScenarios } from './pages/modules/lanes.js';
 
@@ -88,8 +89,27 @@ for (const engine of ['chromium', 'firefox', 'webkit']) {
       expect(results).toEqual([['ok', '2', 0]]);
     });
 
+    for (const [name, check] of Object.entries(PYTHON_CHECKS)) {
+      inEngine(name, async ({ server }) => {
+        inEngine.slow();
+        server.csp = cspFor(name);
+        const browser = await openBrowser(engine, server);
+        await check(browser.run, server).finally(browser.close);
+      });
+    }
+
     // Other engines set no limit on a worker's heap, so there the bomb would take the machine's memory.
     if (engine !== 'chromium') return;
+    inEngine('a heap bomb in the JavaScript sandbox takes Python with it, and Python comes back', async ({ run }) => {
+      inEngine.slow();
+      await run('python', 'open');
+      await expectSteps(run, [
+        ['kept = 1', ok()],
+        [{ js: 'const kept = []; for (;;) kept.push(new Array(1e6).fill(0.5))', timeoutMs: 200_000 }, error(/memory/)],
+        ['kept', error(/crashed/)],
+        ["'kept' in globals()", afterReset('False')],
+      ]);
+    });
     inEngine('the page survives a heap bomb in the sandbox, and the next call works', async ({ run }) => {
       const bomb = 'const kept = []; for (;;) kept.push(new Array(1e6).fill(0.5))';
       expect(await run('ready-made', 'runSandboxed', [bomb, 'return 1'], { timeoutMs: 80_000 })).toEqual([

@@ -28,7 +28,10 @@ export async function expectSteps(run, cases) {
 }
 
 const interrupted = (line) => [
-  [`seen = None\ntry:\n  ${STOP_ME}\n  ${line}\nexcept BaseException as e:\n  seen = type(e).__name__\n  raise`, CANCELLED],
+  [
+    `seen = None\ntry:\n  ${STOP_ME}\n  ${line}\nexcept BaseException as e:\n  seen = type(e).__name__\n  raise`,
+    CANCELLED,
+  ],
   ['kept, seen', ok("(42, 'KeyboardInterrupt')")],
 ];
 
@@ -41,9 +44,11 @@ const killed = (code) => [
 /** Runs JavaScript where Python does, through `import js`. */
 const throughJs = (body) => `import js\nawait js.eval(${JSON.stringify(`(async () => { ${body} })()`)})`;
 
+/** Containment is checked on a page with no policy, which would otherwise do the frame's work. */
+export const cspFor = (name) => (name.startsWith('a stop') ? PYTHON_CSP : undefined);
+
 export const PYTHON_CHECKS = {
-  async 'a stop interrupts Python and keeps its variables, and code that goes on is killed'(run, server) {
-    server.csp = PYTHON_CSP;
+  async 'a stop interrupts Python and keeps its variables, and code that goes on is killed'(run) {
     await run('python', 'open');
     await expectSteps(run, [
       ['import asyncio, re, time\nkept = 42\nasync def spin():\n  while True: pass', ok()],
@@ -55,7 +60,11 @@ export const PYTHON_CHECKS = {
       ['await tools.ready()', CANCELLED],
       [{ code: 'while True: pass', timeoutMs: 300 }, TIMED_OUT],
       [{ code: 'time.sleep(600)', timeoutMs: 300 }, TIMED_OUT],
-      [`try:\n  ${STOP_ME}\n  while True: pass\nfinally:\n  time.sleep(0.2)\n  await asyncio.sleep(0.1)\n  kept += 1`, CANCELLED],
+      [
+        `try:\n  ${STOP_ME}\n  while True: pass\nfinally:\n  time.sleep(0.2)\n  await asyncio.sleep(0.1)\n  kept += 1`,
+        CANCELLED,
+      ],
+      ...[1, 2, 4, 8].map((timeoutMs) => [{ code: 'await asyncio.sleep(600)', timeoutMs }, TIMED_OUT]),
       ['kept', ok('43')],
       ...killed(`${STOP_ME}\nwhile True:\n  try: time.sleep(600)\n  except BaseException: pass`),
       ...killed(`${STOP_ME}\nsum(range(10**12))`),
@@ -69,11 +78,17 @@ export const PYTHON_CHECKS = {
     const attempts = Object.values({ ...requests(server.url), ...STORAGE });
     const url = (name) => `'${server.url}/hit/${name}'`;
     await expectSteps(run, [
-      [throughJs(attempt("await fetch(URL.createObjectURL(new Blob()), { method: 'POST' }).catch(() => {})")), ok("'got through'")],
+      [
+        throughJs(attempt("await fetch(URL.createObjectURL(new Blob()), { method: 'POST' }).catch(() => {})")),
+        ok("'got through'"),
+      ],
       ...attempts.map((code) => [throughJs(attempt(code)), ok("'stopped'")]),
       [`from pyodide.http import pyfetch\nawait pyfetch(${url('pyfetch')})`, error(/Error/)],
       [`from pyodide.http import open_url\nopen_url(${url('open_url')})`, error(/Error/)],
-      [`import pyodide_js\nawait pyodide_js.loadPackage(${url('a-1.0-py3-none-any.whl')})\nimport a`, error(/No module/)],
+      [
+        `import pyodide_js\nawait pyodide_js.loadPackage(${url('a-1.0-py3-none-any.whl')})\nimport a`,
+        error(/No module/),
+      ],
       ["js.origin, hasattr(js, 'document')", ok("('null', False)")],
     ]);
     expect(server.hits).toEqual([]);

@@ -1,5 +1,15 @@
 import { expect, test as base } from './fixtures.js';
-import { afterReset, CANCELLED, error, expectSteps, ok, PYTHON_CHECKS, PYTHON_CSP, STOP_ME } from './python-checks.js';
+import {
+  afterReset,
+  CANCELLED,
+  cspFor,
+  error,
+  expectSteps,
+  ok,
+  PYTHON_CHECKS,
+  PYTHON_CSP,
+  STOP_ME,
+} from './python-checks.js';
 
 const test = base.extend({
   run: ({ inPage }, use) =>
@@ -7,7 +17,22 @@ const test = base.extend({
 });
 test.slow();
 
-for (const [name, check] of Object.entries(PYTHON_CHECKS)) test(name, ({ run, server }) => check(run, server));
+for (const [name, check] of Object.entries(PYTHON_CHECKS)) {
+  test(name, ({ run, server }) => {
+    server.csp = cspFor(name);
+    return check(run, server);
+  });
+}
+
+// The functions of matplotlib's that are used, with one figure open. matplotlib itself is not run.
+const STAND_IN_PYPLOT = `
+class pyplot:
+  open = [1]
+  get_fignums = lambda: pyplot.open
+  figure = lambda number: pyplot
+  savefig = lambda file, **options: file.write(b'\\x89PNG\\r\\n\\x1a\\n')
+  close = lambda which: pyplot.open.clear()
+sys.modules['matplotlib.pyplot'] = pyplot`;
 
 test('Python has a notebook’s habits, calls tools, and gives bad input one clear result', async ({ run }) => {
   await run('python', 'open');
@@ -20,7 +45,9 @@ test('Python has a notebook’s habits, calls tools, and gives bad input one cle
     ['  y = 1\n  y', ok('1')],
     [
       "print('before')\ndef f(): return 1 / 0\nf()",
-      error(/^The tool failed: before\nTraceback .*\n {2}File "<cell \d+>", line 3, in <module>\n {4}f\(\)[^]*ZeroDivisionError: division by zero$/),
+      error(
+        /^The tool failed: before\nTraceback .*\n {2}File "<cell \d+>", line 3, in <module>\n {4}f\(\)[^]*ZeroDivisionError: division by zero$/,
+      ),
     ],
     ['x = (', error(/^The tool failed: +File "<cell \d+>", line 1[^]*SyntaxError/)],
     ['input()', error(/nobody to answer input/)],
@@ -28,7 +55,10 @@ test('Python has a notebook’s habits, calls tools, and gives bad input one cle
     ['sys.exit(3)', error(/exit\(3\)/)],
     ['def down(): down()\ndown()', error(/RecursionError/)],
     ['bytearray(2**31 - 100)', error(/MemoryError/)],
-    [{ code: "for n in range(50_000): print(f'{n:9}')", maxOutputChars: 500 }, ok(/^ +0\n[^]*\n\[4995\d\d characters cut]\n[^]* 49999$/)],
+    [
+      { code: "for n in range(50_000): print(f'{n:9}')", maxOutputChars: 500 },
+      ok(/^ +0\n[^]*\n\[4995\d\d characters cut]\n[^]* 49999$/),
+    ],
     ['task = asyncio.create_task(asyncio.sleep(600))', ok(/outlasted the code were cancelled: 1/)],
     ["await tools['echo-back']({'a': [1, None, True]}, b='é')", ok("{'a': [1, None, True], 'b': 'é'}")],
     ["sum(r['n'] for r in await asyncio.gather(*(tools['echo-back'](n=n) for n in range(150))))", ok('11175')],
@@ -38,6 +68,8 @@ test('Python has a notebook’s habits, calls tools, and gives bad input one cle
     ["open('a.txt', 'w').write('one')", ok(/^3\n/, { files: ['a.txt 3'] })],
     ["open('a.txt', 'w').write('two'); 1 / 0", error(/changed no file/)],
     ["x, open('a.txt').read()", ok("(6, 'one')")],
+    [STAND_IN_PYPLOT, ok(undefined, { images: ['image/png'] })],
+    ['pyplot.open', ok('[]')],
     ['import os; os._exit(1)', error(/ended Python itself/)],
     ['1', afterReset('1')],
     ['held = []\nwhile True: held.append(bytes(300_000_000))', error(/ran out of memory/)],
@@ -62,19 +94,35 @@ for (const [store, workspace] of Object.entries({ 'the page': true, IndexedDB: '
     expect((await run('python', 'observe')).called).toEqual(['python']);
     await expectSteps(run, [
       // Notes each file that is copied in.
-      ["import pyodide_js\nwrites = []\nFS = pyodide_js.FS\nFS.writeFile = __import__('js').eval('(write, note) => (path, bytes) => (note(path), write(path, bytes))')(FS.writeFile, __import__('pyodide.ffi').ffi.create_proxy(writes.append))", ok()],
+      [
+        "import pyodide_js\nwrites = []\nFS = pyodide_js.FS\nFS.writeFile = __import__('js').eval('(write, note) => (path, bytes) => (note(path), write(path, bytes))')(FS.writeFile, __import__('pyodide.ffi').ffi.create_proxy(writes.append))",
+        ok(),
+      ],
       [{ shell: 'cat link out/fake.png; echo "n = 5" > mine.py; rm out/fake.png' }, ok('givenno')],
-      ["import mine\nmine.n, sorted(os.listdir('out')), writes", ok("(5, ['deep', 'dot.png'], ['/workspace/mine.py'])")],
-      [`${write('given.txt', 'spoilt')}; shutil.rmtree('out'); ${write('new', '')}\n${STOP_ME}\nwhile True: pass`, CANCELLED],
+      [
+        "import mine\nmine.n, sorted(os.listdir('out')), writes",
+        ok("(5, ['deep', 'dot.png'], ['/workspace/mine.py'])"),
+      ],
+      [
+        `${write('given.txt', 'spoilt')}; shutil.rmtree('out'); ${write('new', '')}\n${STOP_ME}\nwhile True: pass`,
+        CANCELLED,
+      ],
       ["open('given.txt').read(), sorted(os.listdir())", ok("('given', ['given.txt', 'link', 'mine.py', 'out'])")],
       [{ code: `${write('given.txt', 'spoilt')}\n${STOP_ME}\nsum(range(10**12))`, cancelGraceMs: 100 }, CANCELLED],
       ["open('link').read()", afterReset("'given'")],
-      [`${write('both', 'python')}\nawait tools.shell(commands=['echo shell > both'])`, error(/Another call changed \/workspace\/both/)],
+      [
+        `${write('both', 'python')}\nawait tools.shell(commands=['echo shell > both'])`,
+        error(/Another call changed \/workspace\/both/),
+      ],
       ["_ = open('big', 'wb').write(bytes(65 * 2**20))", error(/over its limit/)],
       ["import os, shutil\nos.rename('both', 'moved'); shutil.rmtree('out')", ok(undefined, { files: ['moved 6'] })],
       [{ shell: 'ls; cat given.txt moved' }, ok(/^given.txt\nlink\nmine.py\nmoved\ngivenshell/)],
     ]);
-    const batch = [{ code: write('turn', '1') }, { shell: 'cat turn; echo 2 > turn' }, { code: "int(open('turn').read())" }];
+    const batch = [
+      { code: write('turn', '1') },
+      { shell: 'cat turn; echo 2 > turn' },
+      { code: "int(open('turn').read())" },
+    ];
     expect((await run('python', 'inOneBatch', batch, { sequential: true })).slice(1)).toEqual(['1', '2']);
   });
 }
@@ -86,7 +134,10 @@ test('Python loads when needed, with its packages, and each scope has its own', 
   await run('python', 'delayWheel', 4_000);
   await expectSteps(run, [
     [{ code: 'import outer\nouter.value', timeoutMs: 3_500 }, ok('42')],
-    ['import nothing_such', error(/No module named 'nothing_such'\n.*Available: the standard library, listed\.\n.*numpy/)],
+    [
+      'import nothing_such',
+      error(/No module named 'nothing_such'\n.*Available: the standard library, listed\.\n.*numpy/),
+    ],
     ['import altered', error(/altered-1.0-py3-none-any.whl: it is missing, or not as the lock file has it/)],
     ["try: import altered\nexcept ImportError: print('without')", ok('without')],
     [{ code: "'x' in globals()", scope: 'a' }, ok('False')],

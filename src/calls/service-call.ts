@@ -1,4 +1,5 @@
 // One ready-made tool's use of another's `Service`. It has a ticket like a nested call, but is no call: nobody sees it.
+import type { PlacedTool } from '../pool/line.js';
 import { Ticket } from '../pool/ticket.js';
 import { CancelScope, INTERRUPTED } from '../shared/cancel-scope.js';
 import { failure, type Failed, type Request, type Returned, type ServiceQuestion } from '../shared/protocol.js';
@@ -15,7 +16,7 @@ async function runService(call: Call, question: ServiceQuestion, scope: CancelSc
   const { services, settings } = call.context;
   const { catalog, lanes, dispatcher } = services;
   const parent = call.ticket!;
-  const find = () => catalog.all().find(({ service }) => service === question.name);
+  const find = (): PlacedTool | undefined => catalog.all().find(({ service }) => service === question.name);
   const startError = catalog.isComplete || find() ? undefined : await scope.wait(catalog.load());
   scope.throwIfCancelled();
   const tool = find();

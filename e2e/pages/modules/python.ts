@@ -24,7 +24,9 @@ export function open({ workspace, ...options } = {}) {
 }
 
 const toCall = ({ code, shell, js }) =>
-  shell ? { name: 'shell', arguments: { commands: [shell] } } : { name: js ? 'js' : 'python', arguments: { code: js ?? code } };
+  shell
+    ? { name: 'shell', arguments: { commands: [shell] } }
+    : { name: js ? 'js' : 'python', arguments: { code: js ?? code } };
 
 /** A step is code, or `{ code | shell | js, scope, ...runOptions }`. It is cancelled when it calls `tools.ready`. */
 async function take(step) {
@@ -33,7 +35,10 @@ async function take(step) {
   onReady = () => view.cancel(events.findLast(({ name }) => name === 'python').key);
   const [result] = await view.run([toCall({ code, shell, js })], { cancelGraceMs: 20_000, ...options });
   const { status, content, reset, files, images } = result;
-  const extras = { files: files?.map(({ name, size }) => `${name} ${size}`), images: images?.map((image) => image.mediaType) };
+  const extras = {
+    files: files?.map(({ name, size }) => `${name} ${size}`),
+    images: images?.map((image) => image.mediaType),
+  };
   return JSON.parse(JSON.stringify({ status, content, reset, ...extras }));
 }
 

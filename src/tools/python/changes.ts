@@ -18,7 +18,8 @@ const SIGNATURES: [type: string, start: RegExp][] = [
   ['image/webp', /^52494646.{8}57454250/],
 ];
 
-const isPath = (text: unknown): text is string => typeof text === 'string' && text.length <= MAX_PATH_CHARS;
+const isPath = (text: unknown): text is string =>
+  typeof text === 'string' && text.length <= MAX_PATH_CHARS && !text.includes('\0');
 const isInside = (path: string): boolean => path.startsWith(`${ROOT}/`) && !/\/\.{0,2}(?:\/|$)/.test(path);
 /** A view of part of a buffer would take all of it along. */
 const isBytes = (value: unknown): value is Uint8Array<ArrayBuffer> =>
@@ -60,9 +61,13 @@ export interface Attachments {
 
 export function attachmentsOf(changes: Changes<Entry>, figures: unknown): Attachments {
   const written = changes.flatMap(([path, entry]) =>
-    entry?.type === 'file' ? { name: path.slice(ROOT.length + 1), bytes: entry.content as Uint8Array<ArrayBuffer> } : [],
+    entry?.type === 'file'
+      ? { name: path.slice(ROOT.length + 1), bytes: entry.content as Uint8Array<ArrayBuffer> }
+      : [],
   );
-  const files = written.slice(0, MAX_FILES).map(({ name, bytes }) => new File([bytes], name, { type: imageTypeOf(bytes) }));
+  const files = written
+    .slice(0, MAX_FILES)
+    .map(({ name, bytes }) => new File([bytes], name, { type: imageTypeOf(bytes) }));
   const drawn = Array.isArray(figures) ? figures.filter(isBytes) : [];
   const pictures = [...drawn, ...written.map(({ bytes }) => bytes)].filter(imageTypeOf);
   const shown = pictures.filter(({ length }) => length <= MAX_IMAGE_BYTES).slice(0, MAX_IMAGES);

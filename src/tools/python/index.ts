@@ -27,7 +27,10 @@ export interface PythonOptions {
   nonce?: string;
 }
 
-const PACKAGES: Rule = ['a list of package names and wheel URLs', (value) => Array.isArray(value) && [...value].every(isText)];
+const PACKAGES: Rule = [
+  'a list of package names and wheel URLs',
+  (value) => Array.isArray(value) && [...value].every(isText),
+];
 /** A stopped call has its result at once, so patience costs little, and a kill costs every variable. */
 const GRACE_MS = 1_000;
 
@@ -54,11 +57,22 @@ const KEYS: Keys = { code: ['input', 'script', 'source', 'python', 'cell', 'expr
 
 /** A page tool that runs a model's Python, and keeps its variables, with no network, storage or reach into the page. */
 export function pythonTool(options: PythonOptions): Tool<{ code: string }, { code: string }, Promise<ToolOutput>> {
-  checkOptions(options, { packages: PACKAGES, tools: TOOL_NAMES, timeoutMs: DURATION, needsApproval: FLAG, nonce: NONCE });
+  checkOptions(options, {
+    packages: PACKAGES,
+    tools: TOOL_NAMES,
+    timeoutMs: DURATION,
+    needsApproval: FLAG,
+    nonce: NONCE,
+  });
   check('indexURL', options.indexURL, ["the URL of the folder with Pyodide's files", isText]);
   const { timeoutMs, needsApproval, nonce } = options;
   const tools = options.tools && [...new Set(options.tools)];
-  const shared = { distribution: new Distribution(options.indexURL), packages: [...(options.packages ?? [])], tools, nonce };
+  const shared = {
+    distribution: new Distribution(options.indexURL),
+    packages: [...(options.packages ?? [])],
+    tools,
+    nonce,
+  };
   return {
     description: DESCRIPTION,
     ...(tools && {

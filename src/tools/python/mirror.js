@@ -66,7 +66,9 @@ function makeMirror(FS, { root, maxBytes, maxEntries }) {
       else FS.unlink(path);
       found.delete(path);
     }
-    const stale = [...committed].filter(([path, known]) => !found.has(path) || known.stamp !== stampOf(found.get(path)));
+    const stale = [...committed].filter(
+      ([path, known]) => !found.has(path) || known.stamp !== stampOf(found.get(path)),
+    );
     for (const [path, known] of stale.sort(([a], [b]) => a.length - b.length)) {
       write(path, known.entry, found.has(path));
       known.stamp = stamp(nodeAt(path));

@@ -169,6 +169,8 @@ async def run(source):
     cell, cells = Cell(), cells + 1
     signal.signal(signal.SIGINT, on_interrupt)
     try:
+        if host.wasStopped():  # before there was a cell to stop
+            raise KeyboardInterrupt
         ending = {"text": await interruptible(evaluate(textwrap.dedent(source), f"<cell {cells}>"))}
         take_figures()
     except SystemExit as error:

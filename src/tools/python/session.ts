@@ -118,8 +118,8 @@ export class Session {
     if (names.length === 0) return [];
 
     context.progress(`Fetching ${names.join(', ')}`);
-    const fetchAll = () => Promise.allSettled(names.map((name) => distribution.packages([name])));
-    const fetched = await invocationOf(context).offClock(() => unlessAborted(fetchAll(), context.signal));
+    const fetching = Promise.allSettled(names.map((name) => distribution.packages([name])));
+    const fetched = await invocationOf(context).offClock(() => unlessAborted(fetching, context.signal));
     const packages = fetched.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
     const errors = packages.length > 0 && (await this.#interpreter.order('install', packages));
     return [...fetched.map((each) => each.status === 'rejected' && each.reason.message), errors].filter(isText);

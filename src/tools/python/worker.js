@@ -29,8 +29,10 @@ function serve({ boot, makeCaller, makeMirror, makePrinted, makeProbe }) {
 
   /** What notebook.py may ask for. */
   const host = {
+    wasStopped: () => !!run.wasStopped,
     nap: (ms) => probe.nap(ms),
-    call: async (name, json) => JSON.stringify(await (run?.caller.call(name, () => ({ json })) ?? new Promise(() => {}))),
+    call: async (name, json) =>
+      JSON.stringify(await (run?.caller.call(name, () => ({ json })) ?? new Promise(() => {}))),
     showFigure: (bytes) => void run.figures.push(Uint8Array.from(bytes)),
     // WebAssembly never gives memory back, and what filled it is most likely still in a variable.
     endIfFull() {
@@ -72,7 +74,11 @@ function serve({ boot, makeCaller, makeMirror, makePrinted, makeProbe }) {
   };
 
   const notes = {
-    stop: () => run && notebook.stop(),
+    stop() {
+      if (!run) return;
+      run.wasStopped = true;
+      notebook.stop();
+    },
     reply: (reply) => run?.caller.take(reply),
     catchUp: (answer) => mirror.catchUp(answer),
     accept: () => mirror.accept(),
@@ -84,7 +90,10 @@ function serve({ boot, makeCaller, makeMirror, makePrinted, makeProbe }) {
       const answer = await orders[order](value);
       port.postMessage({ answer }, answer instanceof Uint8Array ? [answer.buffer] : []);
     } catch (thrown) {
-      const cause = String(thrown?.message ?? thrown).trim().split('\n').at(-1);
+      const cause = String(thrown?.message ?? thrown)
+        .trim()
+        .split('\n')
+        .at(-1);
       reportLost(`Python ${order === 'start' ? 'could not start' : 'crashed'}: ${cause}`);
     }
   }

@@ -14,7 +14,8 @@ export interface Script {
 }
 
 // WebKit gives all sandboxed frames one cache storage, which outlives them. A nested worker would reach it too.
-export const PRELUDE = 'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
+export const PRELUDE =
+  'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
 const CONNECT = `(giveUp) => (${TOOLS})(${CALLER}, ${ARGUMENTS}, giveUp)`;
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
 const EXCERPT_CHARS = 80;
