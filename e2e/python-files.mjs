@@ -22,7 +22,8 @@ function writeWheel(folder, name, source, depends = []) {
 /** Puts Pyodide where the test server serves it, with wheels of our own, and a copy that cannot make snapshots. */
 export function writePythonFiles() {
   const [folder, plain] = ['.build/pyodide', '.build/pyodide-without-snapshots'];
-  for (const to of [folder, plain]) cpSync('node_modules/pyodide', to, { recursive: true });
+  const filter = (path) => !path.endsWith('package.json'); // which publint would take for one of ours
+  for (const to of [folder, plain]) cpSync('node_modules/pyodide', to, { recursive: true, filter });
 
   const lock = JSON.parse(readFileSync(`${folder}/pyodide-lock.json`, 'utf8'));
   lock.packages.inner = writeWheel(folder, 'inner', 'value = 21');
