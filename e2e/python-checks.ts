@@ -83,7 +83,7 @@ export const PYTHON_CHECKS = {
         ok("'got through'"),
       ],
       ...attempts.map((code) => [throughJs(attempt(code)), ok("'stopped'")]),
-      [`from pyodide.http import pyfetch\nawait pyfetch(${url('pyfetch')})`, error(/Error/)],
+      [`from pyodide.http import pyfetch\nawait pyfetch(${url('pyfetch')})`, error(/There is no network here/)],
       [`from pyodide.http import open_url\nopen_url(${url('open_url')})`, error(/Error/)],
       [
         `import pyodide_js\nawait pyodide_js.loadPackage(${url('a-1.0-py3-none-any.whl')})\nimport a`,

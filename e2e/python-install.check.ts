@@ -38,7 +38,7 @@ for (const [bundler, build] of Object.entries(BUILDS)) {
       const tarball = shell(`npm pack --silent --pack-destination "${app}"`).split('\n').at(-1);
       shell(`npm install ./${tarball} ${bundler}`, app);
       shell(STEPS, app);
-      writeFileSync(join(app, 'python.js'), examplesIn('docs/python.md')[0].code);
+      writeFileSync(join(app, 'python.js'), examplesIn('docs/python.md')[0].code.replace(': string', ''));
       build(app);
       cpSync(join(app, 'dist'), '.build/installed', { recursive: true });
 

@@ -50,6 +50,8 @@ test('Python has a notebook’s habits, calls tools, and gives bad input one cle
       ),
     ],
     ['x = (', error(/^The tool failed: +File "<cell \d+>", line 1[^]*SyntaxError/)],
+    ['async def main(): return await asyncio.sleep(0, 5)\nasyncio.run(main())', ok('5')],
+    [`${STOP_ME}\nasyncio.run(asyncio.sleep(600))`, CANCELLED],
     ['input()', error(/nobody to answer input/)],
     ["print('bye'); exit()", ok('bye\n[The code called exit(0).]')],
     ['sys.exit(3)', error(/exit\(3\)/)],
@@ -124,6 +126,9 @@ for (const [store, workspace] of Object.entries({ 'the page': true, IndexedDB: '
       { code: "int(open('turn').read())" },
     ];
     expect((await run('python', 'inOneBatch', batch, { sequential: true })).slice(1)).toEqual(['1', '2']);
+    const endings = await run('python', 'stopWrites', 30);
+    expect(['ok,true,true,false', 'cancelled,false,false,false']).toEqual(expect.arrayContaining(endings));
+    console.log(endings);
   });
 }
 
@@ -166,6 +171,16 @@ test('a restart uses the snapshot, and a Pyodide without snapshots starts cold',
       [FROM_SNAPSHOT, afterReset(expected)],
     ]);
   }
+});
+
+test('with a nonce and no `connect-src blob:`, busy code runs to its end, or else is killed', async ({ run, server }) => {
+  server.csp = PYTHON_CSP.replace(/'sha256-.*?'/, "'nonce-abc1'").replace(/; connect-src.*/, '');
+  await run('python', 'open', { nonce: 'abc1' });
+  await expectSteps(run, [
+    ['import time; time.sleep(0.2); 1', ok('1')],
+    [{ code: `${STOP_ME}\nwhile True: pass`, cancelGraceMs: 300 }, CANCELLED],
+    ['2', afterReset('2')],
+  ]);
 });
 
 test('a start that fails says why, and leaves no frame', async ({ run, server }) => {

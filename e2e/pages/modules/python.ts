@@ -51,6 +51,23 @@ export async function steps(list) {
 export const inOneBatch = async (list, options) =>
   (await pool.run(list.map(toCall), options)).map(({ content }) => content.trim());
 
+/** Cancels a write at moments all through its call. Gives each one's status, who then sees it, and any reset. */
+export async function stopWrites(rounds) {
+  const write = (n) => `_ = open('round', 'w').write('${n}')`;
+  const start = performance.now();
+  await take(write('first'));
+  const callMs = performance.now() - start;
+  const seen = new Set();
+  for (let n = 0; n < rounds; n++) {
+    const timer = setTimeout(() => onReady(), (1.5 * callMs * n) / rounds);
+    const { status } = await take(write(n));
+    clearTimeout(timer);
+    const [python, shell] = await steps(["print(open('round').read())", { shell: 'cat round' }]);
+    seen.add([status, python.content === `${n}`, shell.content === `${n}`, !!python.reset].join());
+  }
+  return [...seen];
+}
+
 export const warm = () => pool.warm('python');
 export const reset = () => pool.reset('python');
 export const dispose = () => pool.dispose();

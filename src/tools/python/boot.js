@@ -4,8 +4,10 @@ async function boot({ scripts, files, lock, snapshot, notebook, maxMemory }) {
   const BASE = 'https://python.invalid/';
   const served = new Map(files);
   const browserFetch = fetch;
+  // The frame's policy is what refuses. In WebKit, Python would wait for ever on the browser's own error.
+  const explain = () => Promise.reject(new TypeError('There is no network here.'));
   self.fetch = async (url, options) => {
-    if (!String(url).startsWith(BASE)) return browserFetch(url, options);
+    if (!String(url).startsWith(BASE)) return browserFetch(url, options).catch(explain);
     const file = served.get(decodeURIComponent(String(url).slice(BASE.length)));
     return new Response(file, { status: file ? 200 : 404, headers: { 'content-type': 'application/wasm' } });
   };

@@ -35,7 +35,7 @@ const PACKAGES: Rule = [
 const GRACE_MS = 1_000;
 
 const DESCRIPTION =
-  'Runs Python as a notebook cell: variables last from call to call, top-level `await` works, and you see what it prints and its last expression. ' +
+  'Runs Python as a notebook cell: variables last from call to call, top-level `await` takes the place of asyncio.run, and you see what it prints and its last expression. ' +
   `It has no network, no input() and no pip. It starts in ${ROOT}. Files that it writes there go to the user, ` +
   'and you see those that are pictures, as well as open matplotlib figures. A call that fails or is stopped changes no file there.';
 const CALLING =

@@ -62,7 +62,8 @@ class Tools:
 
 def on_interrupt(_signal, frame):
     """The signal comes at every probe of a stop. It must hit neither the event loop nor the cell's own clean-up."""
-    while frame and frame.f_code is not evaluate.__code__ and not frame.f_code.co_filename.startswith(CODE_FILES):
+    entries = (evaluate.__code__, take_figures.__code__)
+    while frame and frame.f_code not in entries and not frame.f_code.co_filename.startswith(CODE_FILES):
         frame = frame.f_back
     if not frame or not cell:
         return
