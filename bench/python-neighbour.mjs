@@ -1,33 +1,35 @@
 // `node bench/python-neighbour.mjs`, on Linux: how long a JavaScript loop in the sandbox runs on after its timeout in
-// Chromium, alone and beside a standing Python. A page cannot see that, so this watches the browser's threads.
+// Chromium, alone and beside a standing Python. A page cannot see that, so this watches the loop's thread.
 import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openBrowser } from '../e2e/browsers.mjs';
 import { buildPage } from '../e2e/build-pages.mjs';
 import { writePythonFiles } from '../e2e/python-files.mjs';
 import { startServer } from '../e2e/server.mjs';
 
-const WATCH_MS = 4_000;
+const TIMEOUT_MS = 10_000;
 
 await buildPage('e2e/pages', '../../.build/pages');
 writePythonFiles();
 const server = await startServer();
 const browser = await openBrowser('chromium', server);
 
-function isWorkerRunning() {
-  const threads = execFileSync('ps', ['-L', '-o', 'state=,comm=', '--sid', browser.pid], { encoding: 'utf8' });
-  return /^R +DedicatedWorker/m.test(threads);
+function busyWorkerThread() {
+  const threads = execFileSync('ps', ['-L', '-o', 'state=,tid=,comm=', '--sid', browser.pid], { encoding: 'utf8' });
+  const busy = [...threads.matchAll(/^R +(\d+) +DedicatedWorker/gm)];
+  if (busy.length !== 1) throw new Error(`Expected one busy worker, and found ${busy.length}`);
+  return busy[0][1];
 }
 
 async function runsOnMs() {
-  await browser.run('python', 'steps', [{ js: 'for (;;);', timeoutMs: 3_000 }]);
+  const timedOut = browser.run('python', 'steps', [{ js: 'for (;;);', timeoutMs: TIMEOUT_MS }]);
+  await sleep(0.7 * TIMEOUT_MS);
+  const thread = busyWorkerThread();
+  await timedOut;
   const start = performance.now();
-  let lastSeen = 0;
-  for (let now = 0; now < WATCH_MS; now = performance.now() - start) {
-    if (isWorkerRunning()) lastSeen = now;
-    await sleep(20);
-  }
-  return Math.round(lastSeen);
+  while (existsSync(`/proc/${thread}`)) await sleep(10);
+  return Math.round(performance.now() - start);
 }
 
 try {
