@@ -62,7 +62,8 @@ async function runChild(parent: Call, question: CallQuestion): Promise<Returned 
   const tool = findTool(catalog, question, startError);
   const policy = forChild(topOf(parent).context.settings, timeoutMs);
   const settings = 'appOnly' in tool && tool.appOnly ? withoutPolicy(policy) : policy;
-  const context: CallContext = { services, settings, batch, wants: 'value', parent, onFault };
+  const wants = args.form === 'json' ? 'json' : 'value';
+  const context: CallContext = { services, settings, batch, wants, parent, onFault };
   const names = { callId: claimId(undefined, new Set()), name };
   const call = new Call(context, parent.index, names, new CancelScope(parent.family!.scope));
 
@@ -79,7 +80,9 @@ async function runChild(parent: Call, question: CallQuestion): Promise<Returned 
   // Where a hook has changed the ending, the parent gets the hook's words and nothing of the tool's.
   return (
     call.outcome ??
-    (status === 'ok' ? { status: 'returned', value: content } : failure({ code: error!.code, message: content }))
+    (status === 'ok'
+      ? { status: 'returned', value: wants === 'json' ? JSON.stringify(content) : content }
+      : failure({ code: error!.code, message: content }))
   );
 }
 

@@ -52,8 +52,8 @@ export async function execute(call: Call, ticket: Ticket, input: Input): Promise
     const outcome = await runJob(call, ticket, 'answer', input);
     return outcome.status === 'failed' ? draftFailure(call, outcome) : draftSuccess(call, outcome.value, undefined);
   }
-  if (settings.outputGuardrails.length > 0) {
-    const outcome = await runJob(call, ticket, 'shown', input);
+  if (wants === 'json' || settings.outputGuardrails.length > 0) {
+    const outcome = await runJob(call, ticket, wants === 'json' ? 'json' : 'shown', input);
     if (outcome.status === 'failed') return draftFailure(call, outcome);
     return draftSuccess(call, outcome.value.answer, outcome.value.value);
   }

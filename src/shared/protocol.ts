@@ -84,6 +84,8 @@ export interface Returns {
   shown: { value: unknown; answer: Answer };
   /** Runs the tool's `Service` on the input. */
   service: unknown;
+  /** The same for a model's code, whose copy is the value's JSON: it gets no more than a model would. */
+  json: { value: string | undefined; answer: Answer };
 }
 
 export interface Checked {
@@ -195,7 +197,7 @@ export interface ServiceQuestion {
   request: unknown;
 }
 
-/** Asks for a nested call. Arguments that come as JSON are a model's, and get a model's treatment. */
+/** Asks for a nested call. Arguments that come as JSON are a model's: they get its treatment, and JSON back. */
 export interface CallQuestion {
   kind: 'call';
   name: string;

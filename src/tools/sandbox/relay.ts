@@ -1,11 +1,9 @@
 // The page's end of the calls that sandboxed code makes, in any language. caller.js is the other end. The code shares
 // a worker with that, and can send whatever it likes, so every rule is enforced here.
-import { toAnswer } from '../../runtime/answer.js';
 import type { Invocation } from '../../runtime/invocation.js';
 import { MAX_ARGUMENT_BYTES, TOO_BIG } from '../../shared/argument-limits.js';
 import { describeThrown, type ErrorCode } from '../../shared/errors.js';
 import { isText, type Rule } from '../../shared/options.js';
-import { output } from '../../shared/output.js';
 import { cut } from '../../shared/text.js';
 
 const MAX_CALLS = 10_000;
@@ -77,9 +75,7 @@ export class Relay {
 
   async #call(name: string, json: string): Promise<Ending> {
     try {
-      const value = await this.#invocation.call(name, { form: 'json', json });
-      // The JSON that guardrails read. A clone would carry more: an error's stack, a file's bytes, a handle or a key.
-      return { json: (await toAnswer(output({ data: value }), Infinity)).data };
+      return { json: (await this.#invocation.call(name, { form: 'json', json })) as string | undefined };
     } catch (thrown) {
       const { code } = Object(thrown);
       // The pool's own words would name tools that the code was not given.
