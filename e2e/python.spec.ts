@@ -128,7 +128,6 @@ for (const [store, workspace] of Object.entries({ 'the page': true, IndexedDB: '
     expect((await run('python', 'inOneBatch', batch, { sequential: true })).slice(1)).toEqual(['1', '2']);
     const endings = await run('python', 'stopWrites', 30);
     expect(['ok,true,true,false', 'cancelled,false,false,false']).toEqual(expect.arrayContaining(endings));
-    console.log(endings);
   });
 }
 

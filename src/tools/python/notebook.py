@@ -184,6 +184,9 @@ async def run(source):
             ending["missing"] = str(error.name)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
+    # A cancel that met no `await`, as under asyncio.run, would otherwise take the ending with it.
+    while cell.task.uncancel():
+        pass
     cell = None
     ending["cancelledTasks"] = await cancel_leftovers()
     return json.dumps(ending)
