@@ -172,7 +172,10 @@ test('a restart uses the snapshot, and a Pyodide without snapshots starts cold',
   }
 });
 
-test('with a nonce and no `connect-src blob:`, busy code runs to its end, or else is killed', async ({ run, server }) => {
+test('with a nonce and no `connect-src blob:`, busy code runs to its end, or else is killed', async ({
+  run,
+  server,
+}) => {
   server.csp = PYTHON_CSP.replace(/'sha256-.*?'/, "'nonce-abc1'").replace(/; connect-src.*/, '');
   await run('python', 'open', { nonce: 'abc1' });
   await expectSteps(run, [
