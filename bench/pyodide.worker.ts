@@ -2,4 +2,4 @@
 const url = new URL('/pyodide/pyodide.mjs', location.href).href;
 const loading = import(/* @vite-ignore */ url).then(({ loadPyodide }) => loadPyodide());
 
-onmessage = async ({ data }) => postMessage(String(await (await loading).runPythonAsync(data)));
+onmessage = ({ data }) => loading.then((pyodide) => postMessage(String(pyodide.runPython(data)))).catch(reportError);
