@@ -84,11 +84,33 @@ export class Invocation {
     await this.#ask({ kind: 'commit', changes });
   }
 
+  /** Runs `work` with the call's timeout standing still, so `work` needs a bound of its own. A cancel still counts. */
+  async offClock<Value>(work: () => Promise<Value>): Promise<Value> {
+    await this.#ask({ kind: 'pause' });
+    try {
+      return await work();
+    } finally {
+      await this.#ask({ kind: 'resume' });
+    }
+  }
+
   call(name: string, args: PackedArgs, options: { timeoutMs?: number } = {}): Promise<unknown> {
     const value = this.#call(name, args, options);
     // A child that its parent no longer waits for is cancelled with it, which is nobody's error.
     value.catch(() => {});
     return value;
+  }
+
+  /** Gives `undefined` if no tool offers the service. If the service commits, this job is committed in the same step. */
+  async useService(name: string, request: unknown): Promise<unknown> {
+    const answer = await this.#ask({ kind: 'service', name, request });
+    if (answer.status === 'failed') throw toCallError(answer.error, answer.severity);
+    return answer.value;
+  }
+
+  /** For a killable tool. Its lane sets up again, once the call that is running has its outcome. */
+  reportStateLost(): void {
+    this.#environment.notify({ toolpool: 'state_lost', id: this.job.id });
   }
 
   reply(number: number, answer: Returned | Failed): void {

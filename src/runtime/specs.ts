@@ -1,5 +1,5 @@
 import { describeThrown } from '../shared/errors.js';
-import { DURABLE } from '../shared/lane.js';
+import { DURABLE, KILLABLE } from '../shared/lane.js';
 import {
   check,
   checkOptions,
@@ -13,7 +13,7 @@ import {
   OBJECT,
   type Rule,
 } from '../shared/options.js';
-import { DESCRIBE_WITH, type ToolSpec } from '../shared/protocol.js';
+import { DESCRIBE_WITH, SERVICE, type ToolSpec } from '../shared/protocol.js';
 import type { Tool, Tools } from '../shared/tool.js';
 import { declaredSchema } from './declared-schema.js';
 import { findSetups, laneNameOf } from './setups.js';
@@ -85,6 +85,8 @@ export function toSpecs(tools: Tools): ToolSpec[] {
     setupKey: setups.get(name)?.key,
     standby: Object(tool.lane).standby === true,
     describeWith: Reflect.get(tool, DESCRIBE_WITH),
+    service: Reflect.get(tool, SERVICE)?.name,
     isDurable: DURABLE in Object(tool.setup),
+    isKillable: KILLABLE in Object(tool.setup),
   }));
 }

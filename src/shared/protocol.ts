@@ -4,10 +4,19 @@ import type { Severity, Thrown, ToolError } from './errors.js';
 import type { Changes } from './memory.js';
 import type { ToolImage } from './output.js';
 import type { ObjectSchema } from './schema.js';
-import type { ToolInfo } from './tool.js';
+import type { ToolContext, ToolInfo } from './tool.js';
 
 /** Under this key a ready-made page tool has its spec's `describeWith`. */
 export const DESCRIBE_WITH = Symbol.for('toolpool.describeWith');
+
+/** Under this key a ready-made tool has the `Service` that it offers to others. */
+export const SERVICE = Symbol.for('toolpool.service');
+
+/** Work that one ready-made tool does for another, on its own lane and state, with no events and no policy. */
+export interface Service {
+  name: string;
+  run(request: unknown, context: ToolContext): Promise<unknown>;
+}
 
 /** What the pool knows of a tool. */
 export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
@@ -20,7 +29,11 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   standby: boolean;
   /** It commits all its state, and so loses none with its worker. */
   isDurable: boolean;
+  /** A page tool that loses its state, as a worker would, if a call outstays its grace period. */
+  isKillable: boolean;
   appOnly: boolean;
+  /** The name of its `Service`. */
+  service?: string;
   /** For a page tool whose description tells of other tools. */
   describeWith?(others: ToolSpec[]): string;
 }
@@ -69,6 +82,8 @@ export interface Returns {
   value: unknown;
   /** Runs a call, and gives a copy of its value, with all that the copy holds as text for guardrails. */
   shown: { value: unknown; answer: Answer };
+  /** Runs the tool's `Service` on the input. */
+  service: unknown;
   /** The same for a model's code, whose copy is the value's JSON: it gets no more than a model would. */
   json: { value: string | undefined; answer: Answer };
 }
@@ -168,7 +183,19 @@ export interface WorkerApi {
  * What a running job may ask of the page. `commit` asks for leave to make its effects final: if the page agrees, the
  * job can no longer be stopped, and its lane keeps `changes` once it returns. A job that was stopped gets no answer.
  */
-export type Question = { kind: 'commit'; changes: Changes } | CallQuestion;
+export type Question = { kind: 'commit'; changes: Changes } | ClockQuestion | CallQuestion | ServiceQuestion;
+
+/** Stops the job's own countdown, or lets it run again. */
+export interface ClockQuestion {
+  kind: 'pause' | 'resume';
+}
+
+/** Asks for a `Service`. The value is `undefined` if no tool offers it. */
+export interface ServiceQuestion {
+  kind: 'service';
+  name: string;
+  request: unknown;
+}
 
 /** Asks for a nested call. Arguments that come as JSON are a model's: they get its treatment, and JSON back. */
 export interface CallQuestion {
@@ -182,6 +209,8 @@ export interface CallQuestion {
 export type JobNotice =
   | { toolpool: 'progress'; id: number; value: unknown }
   | { toolpool: 'repaired'; id: number; repaired: Repaired }
+  /** From a killable tool. The job may be its `setup`, long since ended. */
+  | { toolpool: 'state_lost'; id: number }
   | { toolpool: 'question'; id: number; number: number; question: Question };
 
 /** What a worker says unasked. These are plain messages, since a Comlink callback would double the cost of a call. */
