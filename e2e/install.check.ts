@@ -156,6 +156,8 @@ test('the README’s example gets through a success, a throw, a timeout and Stop
   await stopWhenMatching(page, IS_STOPPED.args.text);
   await exposeMessages(page);
   await expectBuildToWork(page, server, app, /^The call was cancelled/);
+  // The worker that replaces the killed one may still be loading.
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
 
   const messages = await page.evaluate(() => window.messages);
   expect(messages.filter(({ role }) => role === 'tool').map(({ content }) => content)).toEqual([

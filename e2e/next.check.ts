@@ -9,7 +9,15 @@ import { expect as quickExpect, test } from './fixtures.js';
 
 const SLOW = 900_000;
 const expect = quickExpect.configure({ timeout: 120_000 });
-const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1', NO_COLOR: '1', FORCE_COLOR: '0', MODEL_API_KEY: '' };
+// Building the test pages leaves NODE_ENV at production, under which npm skips TypeScript and `next dev` hangs.
+const env = {
+  ...process.env,
+  NODE_ENV: undefined,
+  NEXT_TELEMETRY_DISABLED: '1',
+  NO_COLOR: '1',
+  FORCE_COLOR: '0',
+  MODEL_API_KEY: '',
+};
 const run = (command, cwd) => execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
 
 const ENDLESS = 'below 9000000000';
