@@ -1,3 +1,4 @@
+import { viteStaticCopy } from 'vite-plugin-static-copy';
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
 import { alias, entries } from './scripts/entries.mjs';
 import { fileNameOf, isExternal, noticeOf, vendorLicences } from './scripts/vendor.mjs';
@@ -18,7 +19,20 @@ const library: ViteUserConfig = {
   },
 };
 
+const PYODIDE = '../node_modules/pyodide';
+/** The npm package has none of the packages that its lock file lists, so the model must not be told of them. */
+const withoutPackages = (lock: string): string => JSON.stringify({ ...JSON.parse(lock), packages: {} });
+
 const demo: ViteUserConfig = {
+  plugins: [
+    viteStaticCopy({
+      silent: true,
+      targets: [
+        { src: `${PYODIDE}/{pyodide.mjs,pyodide.asm.*,python_stdlib.zip}`, dest: 'pyodide' },
+        { src: `${PYODIDE}/pyodide-lock.json`, dest: 'pyodide', transform: withoutPackages },
+      ],
+    }),
+  ],
   root: 'demo',
   base: './',
   resolve: { alias },

@@ -4,6 +4,7 @@ import { mistakeIn } from './models/endpoint.js';
 import { pool } from './pool.js';
 import { SCENARIOS, type Scenario } from './scenarios.js';
 import { dropRetry, endReply, showNote, showProblem, showPrompt, showText } from './view/chat.js';
+import { startDataCard } from './view/data.js';
 import { button, byId } from './view/dom.js';
 import { runHeavyTool, startFrameMeter } from './view/frame-meter.js';
 import { noteAnswers, startInspecting } from './view/inspector.js';
@@ -101,5 +102,6 @@ byId('heavy').addEventListener('click', () => void occupy('page', () => runHeavy
 
 showBusy(false);
 startFrameMeter();
+startDataCard();
 // Starts the first worker and its spare before they are needed.
 pool.tools().catch((error: Error) => showProblem(`${error.message}. Reload the page.`));

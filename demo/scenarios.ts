@@ -1,11 +1,5 @@
 import type { RunOptions } from 'toolpool';
-
-export interface ScriptedCall {
-  name: string;
-  args: object;
-  /** Default: a good one. `null` sends none. */
-  id?: string | null;
-}
+import { callFor, type ScriptedCall } from './commands.js';
 
 /** One reply of the scripted model, given the contents of the results that it was last sent. */
 export type Step = (results: string[]) => { text: string; calls?: ScriptedCall[]; quote?: boolean };
@@ -20,9 +14,13 @@ export interface Scenario {
 }
 
 const query = (sql: string): ScriptedCall => ({ name: 'sql_query', args: { sql } });
-const search = (pattern: string): ScriptedCall => ({ name: 'search_text', args: { pattern, show: 1 } });
+const search = (pattern: string): ScriptedCall => ({
+  name: 'search_text',
+  args: { pattern, path: 'server.log', show: 1 },
+});
 const primes = (below: number): ScriptedCall => ({ name: 'count_primes', args: { below } });
 const shell = (command: string): ScriptedCall => ({ name: 'shell', args: { commands: [command] } });
+const python = (code: string): ScriptedCall => ({ name: 'run_python', args: { code } });
 const calling =
   (text: string, ...calls: ScriptedCall[]): Step =>
   () => ({ text, calls });
@@ -38,13 +36,27 @@ const REVENUE = query(
     'FROM orders JOIN products ON products.id = product_id GROUP BY 1 ORDER BY 2 DESC',
 );
 
-const chartRevenue: Step = ([, rows = '']) => ({
-  text: 'They finished in any order, and came back in the order that I asked:',
-  quote: true,
-  calls: rows.startsWith('[{')
-    ? [{ name: 'draw_chart', args: { title: 'Revenue by category', bars: JSON.parse(rows) } }]
-    : [],
-});
+const ORDERS_BY_COUNTRY = `const countries = await tools.sql_query({ sql: 'SELECT DISTINCT country FROM customers ORDER BY 1 LIMIT 3' });
+const count = async ({ country }) => {
+  const sql = \`SELECT count(*) AS n FROM orders JOIN customers ON customers.id = customer_id WHERE country = '\${country.replaceAll("'", "''")}'\`;
+  return { label: country, value: (await tools.sql_query({ sql }))[0].n };
+};
+const [bars, failures] = await Promise.all([
+  Promise.all(countries.map(count)),
+  tools.search_text({ pattern: ' 500 ', path: 'server.log', show: 0 }),
+]);
+await tools.draw_chart({ title: 'Orders by country', bars });
+return { bars, failures };`;
+
+function chartRevenue([, result = '']: string[]): ReturnType<Step> {
+  // After a kill, a line that says so comes before the rows.
+  const rows = /^\[\{.*\}\]$/m.exec(result)?.[0];
+  return {
+    text: 'They finished in any order, and came back in the order that I asked:',
+    quote: true,
+    calls: rows ? [{ name: 'draw_chart', args: { title: 'Revenue by category', bars: JSON.parse(rows) } }] : [],
+  };
+}
 
 export const SCENARIOS: Scenario[] = [
   {
@@ -60,12 +72,13 @@ export const SCENARIOS: Scenario[] = [
         { name: 'run_javascript', args: { code: 'return 2n ** 64n' } },
       ),
       chartRevenue,
-      quoting('The chart was drawn by a page tool:'),
+      quoting('The chart comes from a page tool:'),
     ],
   },
   {
     title: 'Runaway query and regex',
     prompt: 'Run a query and a regex that never end, then count the orders.',
+    options: { timeoutMs: 2_000 },
     steps: [
       calling(
         'Neither of the first two will ever return. The third waits behind the query, on the same lane.',
@@ -73,7 +86,34 @@ export const SCENARIOS: Scenario[] = [
         BACKTRACKING,
         COUNT_ORDERS,
       ),
-      quoting('A worker that ignores its signal is killed, and a spare takes over. I was told:'),
+      quoting(
+        'A worker that ignores its signal is killed. A spare takes over, and opens the backup of the data. I was told:',
+      ),
+    ],
+  },
+  {
+    title: 'Endless Python',
+    prompt: 'Load the orders in Python, loop for ever, and then see what is left.',
+    options: { timeoutMs: 3_000 },
+    steps: [
+      calling(
+        'The first call waits for Python to load, off its clock. The second never ends, so it times out.',
+        python("import csv\nwith open('orders.csv') as file:\n    orders = list(csv.DictReader(file))\nlaps = 0"),
+        python('while True:\n    laps += 1'),
+        python("f'{len(orders)} orders are loaded, and the loop ran {laps} laps.'"),
+      ),
+      quoting('The loop was interrupted, not killed, so the variables are still there:'),
+    ],
+  },
+  {
+    title: 'Code that calls tools',
+    prompt: 'Chart the orders of three countries and count the failed requests, in one go.',
+    steps: [
+      calling('One piece of code makes all the calls. The timeline draws them under it.', {
+        name: 'run_javascript',
+        args: { code: ORDERS_BY_COUNTRY },
+      }),
+      quoting('Only what the code returned reached me:'),
     ],
   },
   {
@@ -138,24 +178,17 @@ export const SCENARIOS: Scenario[] = [
   },
 ];
 
-const HELP = `I am a script, so I only know the scenarios and these:
-> SELECT name, price FROM products
-> /checkout 500/
-> $ grep -c cart server.log
-> js: return [1, 2, 3].map((n) => n * n)
-To chat freely, choose a real model above.`;
+const HELP = `I am a script, so I only know the scenarios, and commands like these:
 
-const COMMANDS: [RegExp, (text: string) => ScriptedCall][] = [
-  [/^((?:select|with)\s.*)/is, query],
-  [
-    /^((?:insert\s+(?:or|into)|update\s.+\sset|delete\s+from|(?:create|drop)\s+(?:table|index|view))\s.*)/is,
-    (sql) => ({ name: 'sql_write', args: { sql } }),
-  ],
-  [/^\/(.+)\/g?$/s, (pattern) => ({ name: 'search_text', args: { pattern } })],
-  [/^\/(.+)\/g?ig?$/s, (pattern) => ({ name: 'search_text', args: { pattern, ignoreCase: true } })],
-  [/^\$\s*(.+)/s, shell],
-  [/^js:\s*(.+)/is, (code) => ({ name: 'run_javascript', args: { code } })],
-];
+~~~
+SELECT name, price FROM products
+/checkout 500/i server.log
+$ grep -c cart server.log
+js: [1, 2, 3].map((n) => n * n)
+py: sum(range(10))
+~~~
+
+To chat freely, choose a real model above.`;
 
 /** What the scripted model does for a user's message. */
 export function stepsFor(prompt: string): Step[] {
@@ -163,9 +196,6 @@ export function stepsFor(prompt: string): Step[] {
     if (prompt === scenario.prompt) return scenario.steps;
     if (prompt === scenario.afterStop) return [quoting('Every call was answered, so we can simply go on:')];
   }
-  for (const [pattern, toCall] of COMMANDS) {
-    const text = pattern.exec(prompt)?.[1];
-    if (text) return [calling('Running it.', toCall(text)), quoting('It gave:')];
-  }
-  return [calling(HELP)];
+  const call = callFor(prompt);
+  return call ? [calling('Running it.', call), quoting('It gave:')] : [calling(HELP)];
 }

@@ -1,11 +1,11 @@
 import { serveTools } from 'toolpool/worker';
 import { workspaceTools } from 'toolpool/workspace';
 import { countPrimes } from './tools/primes.js';
-import { serverLog } from './tools/sample-data.js';
+import { shopFiles } from './tools/sample-data.js';
 import { searchText } from './tools/search.js';
-import { sqlQuery, sqlWrite } from './tools/sql.js';
+import { addFile, listData, sqlQuery, sqlWrite } from './tools/sql.js';
 
-const { shell, apply_patch } = workspaceTools({ files: { 'server.log': serverLog }, timeoutMs: 10_000 });
+const { shell, apply_patch, workspace_read, workspace_write } = workspaceTools({ files: shopFiles() });
 
 export const tools = serveTools({
   sql_query: sqlQuery,
@@ -14,4 +14,9 @@ export const tools = serveTools({
   count_primes: countPrimes,
   shell,
   apply_patch,
+  // The model sees none of these.
+  add_file: addFile,
+  list_data: listData,
+  workspace_read,
+  workspace_write,
 });

@@ -22,6 +22,25 @@ export const test = base.extend({
       type,
       play: (title) => press(title).then(idle),
       say: (text) => type(text).then(idle),
+      /** Adds files by the picker, and waits until each has been read or refused. */
+      async pick(files) {
+        const given = Object.entries(files).map(([name, text]) => ({
+          name,
+          mimeType: 'text/csv',
+          buffer: Buffer.from(text),
+        }));
+        const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press('Add a CSV file')]);
+        await chooser.setFiles(given);
+        await expect(page.locator('#file-status p')).toHaveText(given.map(() => /is now|was not added/));
+      },
+      /** Stops the endless query under way, which takes its worker with it. */
+      async killQuery() {
+        // Past its nested calls, the query is in SQLite, where no signal is heard.
+        await expect(page.locator('.bar small').first()).toHaveText(/^running \d+\.\d s/);
+        await press('Stop');
+        await expect(page.locator('.bar .kill')).toHaveCount(1);
+        await idle();
+      },
       chips: page.locator('.chip'),
       bars: page.locator('.bar'),
       lastReply: page.locator('.reply').last(),

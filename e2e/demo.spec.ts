@@ -34,6 +34,52 @@ test('a runaway query and regex are killed, and the spare takes over', async ({ 
   await expect(page.locator('.row[data-state="spare took over"] .bar')).toHaveText(/sql_query ok/);
 });
 
+test('after a runaway query has been stopped, the chart is still drawn', async ({ demo, page }) => {
+  await demo.type('WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n');
+  await demo.killQuery();
+  await demo.play('Parallel calls');
+  await expect(demo.log).toContainText('state was reset');
+  await expect(page.locator('.chart-value')).toHaveCount(4);
+});
+
+test('Python loads when first used, and keeps its variables through an endless loop', async ({ demo, page }) => {
+  const fetched = [];
+  page.on('request', (request) => request.url().includes('pyodide') && fetched.push(request.url()));
+  await page.reload();
+  await demo.play('Parallel calls');
+  expect(fetched).toEqual([]);
+
+  await demo.play('Endless Python');
+  await expect(demo.chips.filter({ hasText: 'python' })).toHaveText([/ ok$/, / timeout$/, / ok$/]);
+  await expect(demo.lastReply).toContainText(/5000 orders are loaded, and the loop ran [1-9]\d* laps/);
+  expect(fetched.filter((url) => url.startsWith(`${page.url()}pyodide/`))).toHaveLength(5);
+  await demo.say('py: import pandas');
+  await expect(demo.lastReply).toContainText("No module named 'pandas'");
+});
+
+test('the calls that code makes are drawn under it, and only its own result reaches the model', async ({
+  demo,
+  page,
+}) => {
+  await demo.play('Code that calls tools');
+  await expect(demo.chips).toHaveText(['run_javascript ok']);
+  const children = page.getByRole('group', { name: 'Page' }).locator('.children .bar');
+  await expect(children).toHaveText([
+    ...Array(4).fill(/^sql_query ok .*, on worker \d+$/),
+    /^search_text ok/,
+    /^draw_chart ok .*, on the page$/,
+  ]);
+  await expect(demo.bars).toHaveCount(7);
+  await children.first().click();
+  await expect(demo.fact('Called by')).toHaveText('run_javascript');
+  await expect(demo.fact('Result')).toContainText('[{"country":"Brazil"}');
+  await expect(demo.fact('Sent to the model')).toContainText('Nothing.');
+
+  await demo.say('js: for (let n = 0; n < 500; n++) await tools.count_primes({ below: n })');
+  await expect(demo.bars).toHaveCount(21);
+  await expect(demo.bars.first()).toContainText('480 calls not drawn');
+});
+
 test('Stop in mid-batch, and the conversation goes on', async ({ demo }) => {
   await demo.play('Stop in mid-batch');
   await expect(demo.chips).toHaveText(['search_text ok', 'count_primes cancelled', 'search_text cancelled']);
@@ -76,11 +122,22 @@ test('guardrails block a call and withhold a result', async ({ demo, page }) => 
   await demo.chips.first().click();
   await expect(demo.fact('Status')).toHaveText('rejected: output_guardrail');
   await expect(page.locator('body')).not.toContainText('@example.com');
+
+  await demo.say('$ echo "zod@4.x"; echo "rm -r is dangerous"');
+  await expect(demo.chips.last()).toHaveText('shell ok');
+  await page.getByLabel('Withhold results').uncheck();
+  await demo.say('SELECT email FROM customers');
+  await expect(demo.lastReply).toContainText('customer1@example.com');
 });
 
 test('missing and repeated ids are each answered under an id of their own', async ({ demo }) => {
   await demo.play('Missing and repeated ids');
-  await expect(demo.log.locator('.quote')).toHaveText(['call_0: 4', /^\w{9}: 25$/, /^\w{9}: 168$/, /^\w{9}: 1229$/]);
+  await expect(demo.lastReply.locator('pre')).toHaveText([
+    'call_0: 4',
+    /^\w{9}: 25\s*$/,
+    /^\w{9}: 168\s*$/,
+    /^\w{9}: 1229\s*$/,
+  ]);
   await demo.chips.nth(1).click();
   await expect(demo.fact('providerCallId')).toHaveText('call_0');
   await expect(demo.fact('Sent to the model')).toContainText(await demo.fact('callId').textContent());
@@ -102,6 +159,8 @@ test('the reading tool cannot write, and a write that fails changes nothing', as
 test('the scripted model takes a regex with a flag, and does not take prose for SQL', async ({ demo }) => {
   await demo.say('/CHECKOUT/i');
   await expect(demo.lastReply).toContainText(/Matching lines: [1-9]/);
+  await demo.say('SELEC 1');
+  await expect(demo.lastReply).toContainText('near "SELEC": syntax error');
   await demo.say('Create a chart of sales');
   await expect(demo.lastReply).toContainText('I am a script');
 });
@@ -151,6 +210,9 @@ for (const [colorScheme, width] of [
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
     }
     await audit();
+    await demo.pick({ 'noted.csv': 'A title\nday,price\n01/02/2026,N/A\n03/04/2026,2\n', 'empty.csv': '' });
+    await demo.play('Code that calls tools');
+    await audit();
     await demo.play('Guardrails');
     await demo.connect('openai', '');
     await demo.say('Hello');
@@ -162,3 +224,15 @@ for (const [colorScheme, width] of [
     await audit();
   });
 }
+
+test('on a phone, a long result keeps the message box and Stop in view', async ({ demo, page }) => {
+  await page.setViewportSize({ width: 360, height: 640 });
+  await demo.say('$ seq 1 5000');
+  for (const step of [() => {}, () => demo.chips.first().click(), () => page.mouse.wheel(0, 5_000)]) {
+    await step();
+    await expect(page.getByLabel('Message')).toBeInViewport({ ratio: 1 });
+    await expect(page.getByRole('button', { name: 'Stop', exact: true })).toBeInViewport({ ratio: 1 });
+  }
+  await expect(demo.fact('Result')).toContainText('5000');
+  expect((await page.locator('#details').boundingBox()).height).toBeLessThan(2 * 640);
+});

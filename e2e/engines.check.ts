@@ -2,6 +2,7 @@
 import { openBrowser } from './browsers.mjs';
 import { CODE_CHECKS, CSP_WITH_TOOLS } from './code-checks.js';
 import { expect, test } from './fixtures.js';
+import { PLAYED } from './pages/modules/demo.js';
 import { attempt, requests, STORAGE } from './pages/modules/escapes.js';
 import { scenarios } from './pages/modules/guarantees.js';
 import { scenarios as nested } from './pages/modules/nested.js';
@@ -97,6 +98,11 @@ for (const engine of ['chromium', 'firefox', 'webkit']) {
         await check(browser.run, server).finally(browser.close);
       });
     }
+
+    inEngine("the demo's scenarios", async ({ run }) => {
+      inEngine.slow();
+      expect(await run('demo', 'playAll')).toEqual(PLAYED);
+    });
 
     // Other engines set no limit on a worker's heap, so there the bomb would take the machine's memory.
     if (engine !== 'chromium') return;

@@ -1,5 +1,6 @@
 // Not a language model: it plays `scenarios.ts` as a Chat Completions stream. Its calls really run.
-import { stepsFor, type ScriptedCall } from '../scenarios.js';
+import type { ScriptedCall } from '../commands.js';
+import { stepsFor } from '../scenarios.js';
 import { chatWire, type ChatChunk, type ChatMessage, type ChatReply } from './chat-wire.js';
 import { converse } from './conversation.js';
 
@@ -17,9 +18,11 @@ function lastAnswers(history: ChatMessage[]): { id: string; content: string }[] 
     .flatMap((message) => (message.role === 'tool' ? { id: message.tool_call_id, content: `${message.content}` } : []));
 }
 
+/** As a Markdown code block, whose fence is longer than any in the result. */
 function quoted({ id, content }: { id: string; content: string }): string {
   const shown = content.length > QUOTE_CHARS ? `${content.slice(0, QUOTE_CHARS)}…` : content;
-  return `\n> ${id}: ${shown.trim().replaceAll('\n', '\n> ')}`;
+  const fence = '`'.repeat(Math.max(2, ...(shown.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `\n\n${fence}\n${id}: ${shown.trimEnd()}\n${fence}`;
 }
 
 function chunk(delta: Choice['delta'], reason: Choice['finish_reason'] = null): ChatChunk {

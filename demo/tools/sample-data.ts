@@ -1,4 +1,5 @@
-type Row = (string | number)[];
+import type { Value } from '../csv/columns.js';
+import { writeTable } from '../csv/table.js';
 
 /** Whole numbers below a limit, the same on every run. */
 function seeded(seed: number): (below: number) => number {
@@ -6,7 +7,8 @@ function seeded(seed: number): (below: number) => number {
 }
 
 const COUNTRIES = ['Brazil', 'Canada', 'France', 'India', 'Japan', 'Kenya'];
-const PRODUCTS: Row[] = [
+const REQUESTS = ['GET /products', 'GET /cart', 'POST /cart', 'POST /checkout'];
+const PRODUCTS: Value[][] = [
   ['Green tea', 'Tea', 6],
   ['Black tea', 'Tea', 5],
   ['Espresso beans', 'Coffee', 12],
@@ -17,29 +19,40 @@ const PRODUCTS: Row[] = [
   ['Teapot', 'Tableware', 22],
 ];
 
-/** A made-up shop: each table's definition, and its rows. */
-export function shopTables(): Record<string, Row[]> {
+/** What a CSV file cannot say: the keys. The rows come from the files, as any table's do. */
+export const SHOP_SCHEMA = `
+  CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, category TEXT, price INTEGER);
+  CREATE TABLE customers (id INTEGER PRIMARY KEY, email TEXT, country TEXT);
+  CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER, product_id INTEGER, quantity INTEGER, day TEXT);`;
+
+function numbered(names: string[], length: number, row: (id: number) => Value[]): string {
+  return writeTable({
+    columns: ['id', ...names].map((name) => ({ name, type: '' })),
+    rows: Array.from({ length }, (_, index) => [index + 1, ...row(index + 1)]),
+  });
+}
+
+function serverLog(): string {
+  const random = seeded(2);
+  return Array.from({ length: 500 }, (_, minute) => {
+    const time = new Date(Date.UTC(2026, 5, 1, 8, minute, random(60))).toISOString();
+    return `${time} ${REQUESTS[random(4)]} ${random(40) ? 200 : 500} ${5 + random(400)}ms\n`;
+  }).join('');
+}
+
+/** The files of a made-up shop. */
+export function shopFiles(): Record<string, string> {
   const random = seeded(1);
-  const numbered = (length: number, row: (id: number) => Row): Row[] =>
-    Array.from({ length }, (_, index) => [index + 1, ...row(index + 1)]);
   const day = (): string => new Date(Date.UTC(2026, 0, 1 + random(365))).toISOString().slice(0, 10);
   return {
-    'products(id, name, category, price)': numbered(PRODUCTS.length, (id) => PRODUCTS[id - 1]!),
-    'customers(id, email, country)': numbered(200, (id) => [`customer${id}@example.com`, COUNTRIES[random(6)]!]),
-    'orders(id, customer_id, product_id, quantity, day)': numbered(5_000, () => [
+    'products.csv': numbered(['name', 'category', 'price'], PRODUCTS.length, (id) => PRODUCTS[id - 1]!),
+    'customers.csv': numbered(['email', 'country'], 200, (id) => [`customer${id}@example.com`, COUNTRIES[random(6)]!]),
+    'orders.csv': numbered(['customer_id', 'product_id', 'quantity', 'day'], 5_000, () => [
       1 + random(200),
       1 + random(PRODUCTS.length),
       1 + random(4),
       day(),
     ]),
+    'server.log': serverLog(),
   };
 }
-
-const REQUESTS = ['GET /products', 'GET /cart', 'POST /cart', 'POST /checkout'];
-const random = seeded(2);
-
-/** The shop's made-up server log. */
-export const serverLog = Array.from({ length: 500 }, (_, minute) => {
-  const time = new Date(Date.UTC(2026, 5, 1, 8, minute, random(60))).toISOString();
-  return `${time} ${REQUESTS[random(4)]} ${random(40) ? 200 : 500} ${5 + random(400)}ms\n`;
-}).join('');

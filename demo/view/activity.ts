@@ -7,6 +7,11 @@ export interface CallRecord {
   providerCallId?: string;
   name: string;
   arguments: unknown;
+  /** The call that made it. */
+  parent?: CallRecord;
+  children: CallRecord[];
+  /** It counts toward its worker's state, but is not drawn. */
+  isHidden: boolean;
   queued: number;
   started?: number;
   /** Absent on the page. */
@@ -34,7 +39,12 @@ export class Activity {
   readonly workers = new Map<number, WorkerRecord>();
   /** The time of the last news of a call. */
   latest = 0;
+  readonly #hiddenTools: Set<string>;
   #lastSignal = 0;
+
+  constructor(hiddenTools: Set<string>) {
+    this.#hiddenTools = hiddenTools;
+  }
 
   /** Forgets what is over. */
   clear(): void {
@@ -50,14 +60,11 @@ export class Activity {
     const { time } = event;
     const call = 'key' in event ? this.calls.get(event.key) : undefined;
     const worker = 'worker' in event ? this.workers.get(event.worker!) : undefined;
-    if ('key' in event) this.latest = time;
+    if (call && !call.isHidden) this.latest = time;
 
     switch (event.type) {
-      case 'queued': {
-        const { key, callId, providerCallId, name } = event;
-        this.calls.set(key, { key, callId, providerCallId, name, arguments: event.arguments, queued: time });
-        return this.calls.get(key);
-      }
+      case 'queued':
+        return this.#add(event);
       case 'started':
         Object.assign(call!, { started: time, worker: event.worker });
         if (worker && !worker.firstCall)
@@ -98,11 +105,23 @@ export class Activity {
     return live ? 'busy' : !ready ? 'starting' : firstCall ? 'idle' : 'spare';
   }
 
+  #add(event: Extract<PoolEvent, { type: 'queued' }>): CallRecord {
+    const { key, callId, providerCallId, name, time } = event;
+    const parent = this.calls.get(event.parent!);
+    const isHidden = this.#hiddenTools.has(name);
+    // A hidden call's arguments may be a whole file, which nobody will look at.
+    const args = isHidden ? undefined : event.arguments;
+    const call = { key, callId, providerCallId, name, arguments: args, parent, children: [], isHidden, queued: time };
+    this.calls.set(key, call);
+    if (!isHidden) parent?.children.push(call);
+    return call;
+  }
+
   #endStops(worker: number, time: number, killed: boolean): void {
     for (const call of this.calls.values()) {
       if (call.worker !== worker || !call.signalled || call.stopped) continue;
       call.stopped = { time, killed };
-      this.latest = time;
+      if (!call.isHidden) this.latest = time;
     }
   }
 }

@@ -1,8 +1,11 @@
 import { statusOf, type CallRecord } from './activity.js';
 import { byId, element } from './dom.js';
 
-const code = (value: unknown): HTMLElement =>
-  element('pre', '', typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+/** A long one scrolls, so the keyboard must be able to reach it. */
+function code(value: unknown): HTMLElement {
+  const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+  return Object.assign(element('pre', '', text), { tabIndex: 0 });
+}
 
 const hint = [...byId('details').children];
 
@@ -10,9 +13,9 @@ export function clearDetails(): void {
   byId('details').replaceChildren(...hint);
 }
 
-/** `sent` is the message that answered the call. It is `null` for the page's own call, which no model hears of. */
+/** `sent` is the message that answered the call. It is `null` for a call of the page's or of a tool's, which no model hears of. */
 export function showDetails(call: CallRecord, sent: unknown): void {
-  const { name, callId, providerCallId, result } = call;
+  const { name, callId, providerCallId, parent, result } = call;
   const status = [statusOf(call), result?.error?.code].filter(
     (part, index, all) => part && all.indexOf(part) === index,
   );
@@ -20,15 +23,18 @@ export function showDetails(call: CallRecord, sent: unknown): void {
     ['Tool', name],
     ['Status', status.join(': ')],
     ['callId', element('code', '', callId)],
-    ['providerCallId', providerCallId ? element('code', '', providerCallId) : 'None was sent'],
+    parent
+      ? ['Called by', parent.name]
+      : ['providerCallId', providerCallId ? element('code', '', providerCallId) : 'None was sent'],
     ['Arguments', code(call.arguments)],
   ];
-  if (sent === null) {
+  if (sent === null && !parent) {
     facts.push(['Sent to the model', 'Nothing. The page made this call itself, with pool.call.']);
   } else {
+    const nothing = parent ? `Nothing. The value went to ${parent.name}.` : 'Nothing yet';
     facts.push(
       ['Result', result ? code(result.content) : 'None yet'],
-      ['Sent to the model', sent ? code(sent) : 'Nothing yet'],
+      ['Sent to the model', sent ? code(sent) : nothing],
     );
   }
   byId('details').replaceChildren(

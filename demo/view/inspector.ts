@@ -1,12 +1,12 @@
 // Ties the pool's events to the timeline, the chat's call chips and the details of the chosen call.
-import { pool } from '../pool.js';
+import { CHORES, pool } from '../pool.js';
 import { Activity, statusOf, type CallRecord } from './activity.js';
 import { showCall } from './chat.js';
 import { clearDetails, showDetails } from './details.js';
 import { button, byId, element } from './dom.js';
 import { Timeline } from './timeline.js';
 
-const activity = new Activity();
+const activity = new Activity(CHORES);
 const timeline = new Timeline(activity, choose);
 const chips = new WeakMap<CallRecord, HTMLElement>();
 const answers = new WeakMap<CallRecord, unknown>();
@@ -27,7 +27,8 @@ function choose(call: CallRecord): void {
 }
 
 function welcome(call: CallRecord): void {
-  if (caller === 'page') return void answers.set(call, null);
+  if (call.isHidden) return;
+  if (caller === 'page' || call.parent) return void answers.set(call, null);
   const chip = button('chip', () => choose(call), call.name, ' ', element('small'));
   chips.set(call, chip);
   unanswered.push(call);

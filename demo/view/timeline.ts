@@ -2,6 +2,14 @@ import { isLive, statusOf, type Activity, type CallRecord, type WorkerRecord } f
 import { button, byId, duration, element, place, type Axis } from './dom.js';
 
 const TICKS = 4;
+/** Code can make thousands of calls. */
+const MAX_CHILDREN = 20;
+
+interface Bar {
+  root: HTMLElement;
+  self: HTMLElement;
+  children: HTMLElement;
+}
 
 interface Row {
   root: HTMLElement;
@@ -35,7 +43,10 @@ function barParts(call: CallRecord, axis: Axis): HTMLElement[] {
 function barLabel(call: CallRecord, now: number): string {
   const time = call.started ? ` ${duration((call.ended ?? now) - call.started)}` : '';
   const stop = !call.stopped ? '' : call.stopped.killed ? ', killed' : ', stopped itself';
-  return `${statusOf(call)}${time}${stop}`;
+  // A child is drawn in its parent's row, so its own place has to be said.
+  const where = call.parent && call.started ? `, on ${call.worker ? `worker ${call.worker}` : 'the page'}` : '';
+  const undrawn = call.children.length - MAX_CHILDREN;
+  return `${statusOf(call)}${time}${stop}${where}${undrawn > 0 ? `, ${undrawn} calls not drawn` : ''}`;
 }
 
 function lifeParts({ starting, ready, firstCall, ended }: WorkerRecord, axis: Axis): HTMLElement[] {
@@ -46,13 +57,13 @@ function lifeParts({ starting, ready, firstCall, ended }: WorkerRecord, axis: Ax
   return parts;
 }
 
-/** Draws a row per worker and a bar per call. Elements are kept from frame to frame, and so is the keyboard's focus. */
+/** Draws a row per worker and a bar per call, with the calls that it made under it. Bars are kept, and so is their focus. */
 export class Timeline {
   chosen?: number;
   readonly #activity: Activity;
   readonly #onChoose: (call: CallRecord) => void;
   readonly #rows = new Map<string, Row>();
-  readonly #bars = new Map<number, HTMLElement>();
+  readonly #bars = new Map<number, Bar>();
   #drawing = false;
 
   constructor(activity: Activity, onChoose: (call: CallRecord) => void) {
@@ -77,8 +88,8 @@ export class Timeline {
   #draw(): void {
     this.#drawing = false;
     const activity = this.#activity;
-    const calls = [...activity.calls.values()];
-    const live = calls.some(isLive);
+    const calls = [...activity.calls.values()].filter((call) => !call.parent && !call.isHidden);
+    const live = calls.some((call) => isLive(call) || call.children.some(isLive));
     const now = performance.timeOrigin + performance.now();
     const from = calls[0]?.queued ?? now;
     const axis = { from, to: Math.max(live ? now : activity.latest, from + 20) };
@@ -88,7 +99,7 @@ export class Timeline {
       row.root.dataset.state = row.state.textContent = activity.stateOf(worker);
       row.life.replaceChildren(...lifeParts(worker, axis));
     }
-    for (const call of calls) this.#drawBar(call, axis, now);
+    for (const call of calls) this.#drawBar(call, this.#rowOf(call).bars, axis, now);
     for (const [name, row] of this.#rows) row.root.hidden = !name.startsWith('Worker') && row.bars.children.length < 2;
 
     const ticks = Array.from({ length: TICKS + 1 }, (_, tick) => duration(((axis.to - from) * tick) / TICKS));
@@ -96,30 +107,32 @@ export class Timeline {
     if (live) this.drawSoon();
   }
 
-  #drawBar(call: CallRecord, axis: Axis, now: number): void {
-    const bar = this.#bars.get(call.key) ?? this.#makeBar(call);
-    const { worker, started } = call;
-    const { bars } = worker
-      ? this.#row(`Worker ${worker}`, worker)
-      : started
-        ? this.#row('Page', 1e8)
-        : this.#row('Not started', 1e9);
-    if (bar.parentElement !== bars) {
-      const focused = bar === document.activeElement;
-      bars.append(bar);
-      if (focused) bar.focus();
+  #drawBar(call: CallRecord, holder: HTMLElement, axis: Axis, now: number): void {
+    const { root, self, children } = this.#bars.get(call.key) ?? this.#makeBar(call);
+    if (root.parentElement !== holder) {
+      const focused = self === document.activeElement;
+      holder.append(root);
+      if (focused) self.focus();
     }
-    bar.dataset.status = statusOf(call);
-    bar.ariaPressed = String(call.key === this.chosen);
-    bar.querySelector('small')!.textContent = barLabel(call, now);
-    bar.querySelector('.track')!.replaceChildren(...barParts(call, axis));
+    self.dataset.status = statusOf(call);
+    self.ariaPressed = String(call.key === this.chosen);
+    self.querySelector('small')!.textContent = barLabel(call, now);
+    self.querySelector('.track')!.replaceChildren(...barParts(call, axis));
+    for (const child of call.children.slice(0, MAX_CHILDREN)) this.#drawBar(child, children, axis, now);
   }
 
-  #makeBar(call: CallRecord): HTMLElement {
+  #makeBar(call: CallRecord): Bar {
     const label = element('span', 'bar-name', call.name, ' ', element('small'));
-    const bar = button('bar', () => this.#onChoose(call), label, element('span', 'track'));
+    const self = button('bar', () => this.#onChoose(call), label, element('span', 'track'));
+    const children = element('div', 'children');
+    const bar = { root: element('div', '', self, children), self, children };
     this.#bars.set(call.key, bar);
     return bar;
+  }
+
+  #rowOf({ worker, started }: CallRecord): Row {
+    if (worker) return this.#row(`Worker ${worker}`, worker);
+    return started ? this.#row('Page', 1e8) : this.#row('Not started', 1e9);
   }
 
   #row(name: string, order: number): Row {
