@@ -58,7 +58,7 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner;
     try {
       // Copied now, so that a value which cannot be sent fails its own job, and not the message that it shares.
       const { value, transfer } = seal(toParcel(outcome.value));
-      outbox.add({ id, outcome: { status: 'returned', value } }, transfer);
+      outbox.add({ id, outcome: { status: 'returned', value, transfer } }, transfer);
     } catch (thrown) {
       outbox.add({ id, outcome: failure({ code: 'tool_error', ...describeThrown(thrown, job.maxOutputChars) }) });
     }

@@ -1,4 +1,4 @@
-import { serveTools } from 'toolpool/worker';
+import { serveTools, transfer } from 'toolpool/worker';
 import { hold, never, tool } from '../../src/testing/calls.js';
 
 const post = (name) => fetch(`/hit/${name}`, { method: 'POST' });
@@ -23,6 +23,18 @@ serveTools({
   order: tool(async (_args, { call }) => `Ordered ${await call('ask_user')}`, { timeoutMs: 1_000 }),
   hang: tool(never),
   count: tool(() => ++count, { lane: 'state' }),
+  open_port: tool(
+    () => {
+      const { port1, port2 } = new MessageChannel();
+      port1.postMessage('moved');
+      return transfer({ port: port2 }, [port2]);
+    },
+    { appOnly: true },
+  ),
+  read_port: tool(async (_args, { call }) => {
+    const { port } = await call('open_port');
+    return new Promise((resolve) => (port.onmessage = ({ data }) => resolve(data)));
+  }),
   leaves: tool(async ({ depth }, { call }) => {
     if (depth === 0) return 1;
     const [left, right] = await Promise.all([1, 2].map(() => call('leaves', { depth: depth - 1 })));

@@ -18,8 +18,8 @@ export interface Draft {
 /** These quote what the tool's own code, its schema or its script said. */
 const QUOTING: ToolError['code'][] = ['tool_error', 'invalid_arguments', 'worker_start_failed'];
 
-export function draftSuccess(call: Call, answer: Answer, value: unknown): Draft {
-  const draft: Draft = { ending: answered(answer), outcome: { status: 'returned', value }, author: 'tool' };
+export function draftSuccess(call: Call, answer: Answer, value: unknown, transfer?: Transferable[]): Draft {
+  const draft: Draft = { ending: answered(answer), outcome: { status: 'returned', value, transfer }, author: 'tool' };
   // Its changes are final, so a cancel comes too late to make it anything but a success.
   const isGuarded = call.context.settings.outputGuardrails.length > 0;
   if (call.hasCommitted) draft.ifCutShort = isGuarded ? TOOK_EFFECT : draft.ending;

@@ -59,5 +59,5 @@ export async function execute(call: Call, ticket: Ticket, input: Input): Promise
   }
   const outcome = await runJob(call, ticket, 'value', input);
   if (outcome.status === 'failed') return draftFailure(call, outcome);
-  return draftSuccess(call, { content: NO_OUTPUT }, outcome.value);
+  return draftSuccess(call, { content: NO_OUTPUT }, outcome.value, outcome.transfer);
 }

@@ -74,7 +74,7 @@ export class Connection {
   async reply(id: number, number: number, answer: Returned | Failed): Promise<void> {
     try {
       checkDepth(answer);
-      await this.#api.reply(id, number, answer);
+      await this.#api.reply(id, number, transfer(answer, (answer.status === 'returned' && answer.transfer) || []));
     } catch (thrown) {
       // A page tool's value could not be cloned.
       void this.#api.reply(id, number, failure({ code: 'tool_error', ...describeThrown(thrown) }));

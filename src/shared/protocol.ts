@@ -126,6 +126,8 @@ export interface Job extends Request {
 export interface Returned<Value = unknown> {
   status: 'returned';
   value: Value;
+  /** What a worker moved to the page with the value, and so what moves on to a parent in another worker. */
+  transfer?: Transferable[];
 }
 
 export interface Failed {

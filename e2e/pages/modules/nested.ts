@@ -34,6 +34,12 @@ export const scenarios = {
     expected: [['timeout'], ['Ordered tea']],
   },
 
+  // A port cannot be copied, so it shows that the page moved it.
+  'what a child transfers is moved on to its parent': {
+    run: async ({ pool }) => contents(await pool.run([call('read_port')])),
+    expected: ['moved'],
+  },
+
   'with one worker, parents and children all finish': {
     options: { maxWorkers: 1 },
     async run({ pool, events }) {
