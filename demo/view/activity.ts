@@ -13,6 +13,8 @@ export interface CallRecord {
   /** It counts toward its worker's state, but is not drawn. */
   isHidden: boolean;
   queued: number;
+  /** It waits for a `setup` that has sent progress, as Python's download does. */
+  isLoading?: boolean;
   started?: number;
   /** Absent on the page. */
   worker?: number;
@@ -69,6 +71,9 @@ export class Activity {
         Object.assign(call!, { started: time, worker: event.worker });
         if (worker && !worker.firstCall)
           Object.assign(worker, { firstCall: time, tookOver: call!.queued < this.#lastSignal });
+        break;
+      case 'progress':
+        call!.isLoading = true;
         break;
       case 'finished':
       case 'failed':
@@ -129,4 +134,6 @@ export class Activity {
 /** It has no result yet, or its tool has still to stop. */
 export const isLive = (call: CallRecord): boolean => !call.ended || (!!call.signalled && !call.stopped);
 
-export const statusOf = (call: CallRecord): string => call.result?.status ?? (call.started ? 'running' : 'waiting');
+export function statusOf({ result, started, isLoading }: CallRecord): string {
+  return result?.status ?? (started ? 'running' : isLoading ? 'loading' : 'waiting');
+}

@@ -30,7 +30,6 @@ function summaryOf({ name, bytes, table }: Item): string {
 
 function draw(item: Item): HTMLElement {
   const { name, bytes, table, notes } = item;
-  const title = element('p', '', element('b', '', table?.name ?? name), ' ', element('span', 'hint', summaryOf(item)));
   const actions = bytes === undefined ? [] : [action('Download', name, save), action('Remove', name, remove)];
   const columns = (table?.columns ?? []).map((column) =>
     element('li', '', column.name, ' ', element('small', '', column.type.toLowerCase())),
@@ -38,7 +37,8 @@ function draw(item: Item): HTMLElement {
   return element(
     'li',
     'item',
-    element('div', 'item-head', title, ...actions),
+    element('div', 'item-head', element('b', '', table?.name ?? name), ...actions),
+    element('p', 'hint', summaryOf(item)),
     ...(columns.length ? [element('ul', 'columns', ...columns)] : []),
     ...notes.map((note) => element('p', 'caution', note)),
   );
