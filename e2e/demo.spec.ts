@@ -54,7 +54,7 @@ test('Python loads when first used, and keeps its variables through an endless l
   await expect(demo.lastReply).toContainText(/5000 orders are loaded, and the loop ran [1-9]\d* laps/);
   expect(fetched.filter((url) => url.startsWith(`${page.url()}pyodide/`))).toHaveLength(5);
   await demo.say('py: import pandas');
-  await expect(demo.lastReply).toContainText("No module named 'pandas'");
+  await expect(demo.lastReply).toContainText(/No module named 'pandas'.*Available: the standard library\.\s*$/s);
 });
 
 test('the calls that code makes are drawn under it, and only its own result reaches the model', async ({

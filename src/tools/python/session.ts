@@ -131,9 +131,10 @@ export class Session {
       return hadProblems ? '' : `To load it, write \`import ${missing}\` in the code itself.`;
     }
     const installed = packages.map((given) => given.replace(/^.*\/|-\d.*\.whl.*$/g, ''));
+    const loadable = cut(distribution.modules.join(', '), 5_000);
     return lines(
       `Nothing can be installed. Available: ${['the standard library', ...installed].join(', ')}.`,
-      `These load when imported, if this site has their files: ${cut(distribution.modules.join(', '), 5_000)}.`,
+      loadable && `These load when imported, if this site has their files: ${loadable}.`,
     );
   }
 
