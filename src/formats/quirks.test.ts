@@ -62,6 +62,19 @@ describe('openaiChat', () => {
     ]);
   });
 
+  const text = (text) => ({ type: 'text', text });
+  const thought = { type: 'thinking', thinking: [text('Hm')] };
+  test.each([
+    ['parts, then text', ['', [thought], 'A', ''], [[thought, text('A')]]],
+    ['text, then parts', ['A', [text('B')], 'C'], [[text('A'), text('B'), text('C')]]],
+    ['text, then no parts', ['A', [], 'B'], ['AB']],
+    ['no parts at all', [[]], []],
+  ])('content that streams as %s loses nothing, and makes no empty turn', async (_name, contents, expected) => {
+    const given = contents.map((content) => ({ choices: [{ delta: { content } }] }));
+    const reply = await openaiChat.stream([...given, ...chunks([], 'stop')]).reply;
+    expect(openaiChat.messages(reply, []).map(({ content }) => content)).toEqual(expected);
+  });
+
   test.each([
     ['gpt', ['assistant', 'tool', 'user']],
     ['pixtral-large', ['assistant', 'tool', 'assistant', 'user']],

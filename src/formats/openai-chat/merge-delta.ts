@@ -12,6 +12,9 @@ export function mergeDelta(into: Record<string, unknown>, delta: object): void {
     else if (Array.isArray(before) && typeof value === 'string') {
       // Mistral streams its reasoning as content parts, and then its answer as plain text.
       if (value) before.push({ type: 'text', text: value });
+    } else if (typeof before === 'string' && Array.isArray(value)) {
+      // Parts may also follow plain text.
+      if (value.length) into[field] = [...(before ? [{ type: 'text', text: before }] : []), ...structuredClone(value)];
     } else into[field] = structuredClone(value);
   }
 }

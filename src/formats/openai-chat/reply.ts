@@ -102,6 +102,7 @@ export function messages<Reply extends ChatReply>(
     return [{ ...turn, tool_calls: toolCalls }, ...toAnswers(paired, reply.model)];
   }
   // The API refuses an empty `tool_calls`, and a turn without content, even one that has a refusal.
-  if (turn.content || turn.audio) return [turn];
+  const hasContent = Array.isArray(turn.content) ? turn.content.length : turn.content;
+  if (hasContent || turn.audio) return [turn];
   return turn.refusal ? [{ ...turn, content: turn.refusal }] : [];
 }
