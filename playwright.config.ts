@@ -8,7 +8,7 @@ export default defineConfig({
     { name: 'chaos', testMatch: 'chaos.spec.ts' },
     { name: 'engines', testMatch: 'engines.check.ts' },
     { name: 'install', testMatch: ['install*.check.ts', 'next.check.ts'] },
-    { name: 'model', testMatch: 'model.check.ts' },
+    { name: 'model', testMatch: 'model*.check.ts' },
   ],
   globalSetup: './e2e/build-pages.mjs',
   // Tests that spin a core would starve each other.

@@ -1,54 +1,65 @@
 import { BatchError, type RunOptions, type ToolCall, type ToolInfo, type ToolPool, type ToolResult } from 'toolpool';
 
 const MAX_STEPS = 20;
+const MAX_CALLS = 50;
+
+export type Ending = 'calls' | 'continue' | 'done' | 'cut_off' | 'refused' | 'waiting';
 
 /** A provider's client, with the toolpool format that reads it. */
 export interface Model<Message, Chunk, Reply> {
   format: {
     stream(chunks: AsyncIterable<Chunk>): { calls: AsyncIterable<ToolCall>; reply: Promise<Reply> };
+    calls(reply: Reply): ToolCall[];
     messages(reply: Reply, results: ToolResult[]): Message[];
+    ending(reply: Reply): Ending;
   };
   request(history: Message[], tools: ToolInfo[], signal: AbortSignal): Promise<AsyncIterable<Chunk>>;
-  textOf(chunk: Chunk): string;
 }
 
 export interface AgentOptions<Message> extends RunOptions {
   signal: AbortSignal;
-  onText(text: string): void;
   onStep(messages: Message[], results: ToolResult[]): void;
 }
 
-/** Lets the model talk and call tools until it is done. However that ends, `history` is left valid. */
+/** The model did not stop calling tools. */
+export class RunawayError extends Error {}
+
+/** Breaks off a reply that has too many calls. Of a broken reply's calls, only `readOnly` ones can have run. */
+async function* capped(calls: AsyncIterable<ToolCall>): AsyncIterable<ToolCall> {
+  let count = 0;
+  for await (const call of calls) {
+    if (++count > MAX_CALLS) throw new RunawayError(`The model made over ${MAX_CALLS} calls in one reply.`);
+    yield call;
+  }
+}
+
+/** Lets the model talk and call tools, and says how it ended. Whatever happens, `history` is left valid. */
 export async function runAgent<Message, Chunk, Reply>(
   pool: Pick<ToolPool, 'run' | 'tools'>,
-  model: Model<Message, Chunk, Reply>,
+  { format, request }: Model<Message, Chunk, Reply>,
   history: Message[],
-  { onText, onStep, ...options }: AgentOptions<Message>,
-): Promise<void> {
-  async function* showText(chunks: AsyncIterable<Chunk>): AsyncIterable<Chunk> {
-    for await (const chunk of chunks) {
-      onText(model.textOf(chunk));
-      yield chunk;
-    }
-  }
-
+  { onStep, ...options }: AgentOptions<Message>,
+): Promise<Ending> {
   for (let step = 0; step < MAX_STEPS; step++) {
-    const chunks = await model.request(history, await pool.tools(), options.signal);
-    const { calls, reply } = model.format.stream(showText(chunks));
+    const stream = format.stream(await request(history, await pool.tools(), options.signal));
 
-    let interruption: BatchError | undefined;
-    const results = await pool.run(calls, options).catch((error: unknown) => {
+    let batchError: BatchError | undefined;
+    const results = await pool.run(capped(stream.calls), options).catch((error: unknown) => {
       if (!(error instanceof BatchError)) throw error;
-      // A failed call is for the model to deal with. Stop and a broken stream are for the user.
-      if (!error.failure) interruption = error;
+      batchError = error;
       return error.results;
     });
 
-    const messages = model.format.messages(await reply, results);
+    const reply = await stream.reply;
+    // A reply over the cap is left out: a provider may refuse every request that has it.
+    const messages = format.calls(reply).length > MAX_CALLS ? [] : format.messages(reply, results);
     history.push(...messages);
     onStep(messages, results);
-    if (interruption) throw interruption;
-    if (results.length === 0) return;
+    // A failed call is for the model to deal with. Stop and a broken stream are for the user.
+    if (batchError?.failure) continue;
+    if (batchError) throw batchError;
+    const ending = format.ending(reply);
+    if (ending !== 'calls' && ending !== 'continue') return ending;
   }
-  throw new Error(`The model was still calling tools after ${MAX_STEPS} steps.`);
+  throw new RunawayError(`The model was still calling tools after ${MAX_STEPS} replies.`);
 }

@@ -1,18 +1,20 @@
-import type { RunOptions } from 'toolpool';
-import { adviceFor } from './models/advice.js';
+import type { Prompt } from './models/conversation.js';
 import { mistakeIn } from './models/endpoint.js';
+import { clearHistories } from './models/history.js';
 import { pool } from './pool.js';
 import { SCENARIOS, type Scenario } from './scenarios.js';
-import { dropRetry, endReply, showNote, showProblem, showPrompt, showText } from './view/chat.js';
+import { takeTurn } from './turn.js';
+import { clearAlways } from './view/approval.js';
+import { clearChat, dropRetry, showProblem, showPrompt } from './view/chat.js';
 import { button, byId } from './view/dom.js';
 import { runHeavyTool, startFrameMeter } from './view/frame-meter.js';
-import { noteAnswers, startInspecting } from './view/inspector.js';
-import { chosenSpeaker, SCRIPTED, type Speaker } from './view/settings.js';
+import { startInspecting } from './view/inspector.js';
+import { chosenSpeaker, SCRIPTED } from './view/settings.js';
 
 const STOP_AFTER_MS = 1_200;
 
 const field = byId<HTMLTextAreaElement>('prompt');
-let running: AbortController | undefined;
+let running: { stop: AbortController; done: Promise<void> } | undefined;
 
 /** `aria-disabled`, because a control that is really disabled drops the keyboard's focus. */
 function showBusy(busy: boolean): void {
@@ -22,82 +24,86 @@ function showBusy(busy: boolean): void {
 }
 
 /** Does one thing at a time, under the Stop button. */
-async function occupy(who: 'model' | 'page', work: () => Promise<void>): Promise<void> {
+function occupy(who: 'model' | 'page', work: (signal: AbortSignal) => Promise<void>): void {
   if (running) return;
-  running = new AbortController();
   showBusy(true);
   startInspecting(who);
-  try {
-    await work();
-  } finally {
+  const stop = new AbortController();
+  const done = work(stop.signal).finally(() => {
     running = undefined;
     showBusy(false);
-  }
+  });
+  running = { stop, done };
 }
 
-async function say(speaker: Speaker, prompt: string | undefined, options?: RunOptions): Promise<void> {
-  const { signal } = running!;
-  const endpoint = speaker.endpoint?.();
-  dropRetry();
-  if (prompt) showPrompt(prompt);
-  let hasSpoken = false;
-  try {
-    await speaker.converse(prompt, {
-      ...options,
-      signal,
-      onText(text) {
-        hasSpoken ||= !!text.trim();
-        showText(endpoint?.model ?? 'Scripted model', text);
-      },
-      onStep(answers) {
-        endReply();
-        noteAnswers(answers);
-        if (answers.size) hasSpoken = false;
-      },
-    });
-    if (!hasSpoken) showNote('The model ended its turn with no text. It may have spent its tokens on reasoning.');
-  } catch (error) {
-    if (signal.aborted) showNote('Stopped. The conversation can go on.');
-    else showProblem(await adviceFor(error, endpoint), () => send(speaker));
-  }
-}
-
-/** Returns whether the message was taken. */
-function send(speaker: Speaker, prompt?: string): boolean {
+/** Sends a message, or sends it again, to the model on screen. Returns whether it was taken. */
+function send(prompt: Prompt, isNew: boolean): boolean {
   if (running) return false;
-  const mistake = speaker.endpoint && mistakeIn(speaker.endpoint());
-  if (mistake) showProblem(mistake);
-  else void occupy('model', () => say(speaker, prompt));
-  return !mistake;
+  const speaker = chosenSpeaker();
+  const mistake = speaker.endpoint && mistakeIn(speaker.endpoint);
+  const retry = (): boolean => send(prompt, false);
+  if (mistake && isNew) {
+    showProblem(mistake);
+    return false;
+  }
+  dropRetry();
+  if (isNew) showPrompt(prompt.content);
+  if (mistake) showProblem(mistake, retry);
+  else occupy('model', (signal) => takeTurn(speaker, prompt, { signal, retry }));
+  return true;
 }
 
-async function play({ prompt, options, afterStop }: Scenario): Promise<void> {
-  if (!afterStop) return say(SCRIPTED, prompt, options);
-  const first = running!;
-  const unsubscribe = pool.subscribe(
-    ({ type }) => type === 'finished' && setTimeout(() => first.abort(), STOP_AFTER_MS),
-  );
-  await say(SCRIPTED, prompt, options);
+async function play(scenario: Scenario, userStop: AbortSignal): Promise<void> {
+  const { prompt, options, afterStop } = scenario;
+  function say(content: string, signal: AbortSignal, more?: Scenario['options']): Promise<void> {
+    dropRetry();
+    showPrompt(content);
+    return takeTurn(SCRIPTED, { role: 'user', content }, { ...more, signal, retry: () => start(scenario) });
+  }
+  if (!afterStop) return say(prompt, userStop, options);
+
+  const pageStop = new AbortController();
+  const unsubscribe = pool.subscribe(({ type }) => {
+    if (type === 'finished' || type === 'failed') setTimeout(() => pageStop.abort(), STOP_AFTER_MS);
+  });
+  await say(prompt, AbortSignal.any([userStop, pageStop.signal]), options);
   unsubscribe();
-  running = new AbortController();
-  await say(SCRIPTED, afterStop);
+  // The script goes on only after its own Stop.
+  if (pageStop.signal.aborted && !userStop.aborted) await say(afterStop, userStop);
+}
+
+const start = (scenario: Scenario): void => occupy('model', (signal) => play(scenario, signal));
+
+/** Forgets the conversation, and keeps the data. */
+async function newChat(): Promise<void> {
+  running?.stop.abort();
+  // A turn that is stopped still writes to its history and to the log.
+  await running?.done;
+  clearHistories();
+  clearAlways();
+  clearChat();
+  startInspecting('model');
+  // pool.reset('python');
+  field.focus();
 }
 
 for (const scenario of SCENARIOS) {
-  byId('scenarios').append(button('starts-work', () => void occupy('model', () => play(scenario)), scenario.title));
+  byId('scenarios').append(button('starts-work', () => start(scenario), scenario.title));
 }
 byId('composer').addEventListener('submit', (event) => {
   event.preventDefault();
-  if (field.value.trim() && send(chosenSpeaker(), field.value.trim())) field.value = '';
+  const content = field.value.trim();
+  if (content && send({ role: 'user', content }, true)) field.value = '';
 });
 field.addEventListener('keydown', (event) => {
   if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   field.form!.requestSubmit();
 });
-byId('stop').addEventListener('click', () => running?.abort());
-addEventListener('keydown', ({ key }) => key === 'Escape' && running?.abort());
-byId('heavy').addEventListener('click', () => void occupy('page', () => runHeavyTool(running!.signal)));
+byId('stop').addEventListener('click', () => running?.stop.abort());
+addEventListener('keydown', ({ key }) => key === 'Escape' && running?.stop.abort());
+byId('new-chat').addEventListener('click', newChat);
+byId('heavy').addEventListener('click', () => occupy('page', runHeavyTool));
 
 showBusy(false);
 startFrameMeter();

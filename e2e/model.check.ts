@@ -1,8 +1,8 @@
 // An agent against a real model: see docs/real-model.md. What the model says is not judged.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startModel } from '../scripts/model-server.mjs';
-import { expect, test as base } from './fixtures.js';
+import { expect } from './fixtures.js';
+import { test as base } from './real-model.js';
 import { answersIn, argumentsIn, callIdsIn, callsIn, tokensIn } from './pages/modules/model-wire.js';
 
 const CLIENTS = ['openaiChat', 'openaiResponses', 'anthropic'];
@@ -11,7 +11,6 @@ const LONG_NOTE = {
   tool: 'write_a_note',
   prompt: 'Call write_a_note with text "one two three four five six seven eight nine ten eleven twelve thirteen".',
 };
-const SETUP_TIMEOUT_MS = 30 * 60_000;
 const RECORD = 'conversations.json';
 
 const idsOf = (items) => items.map(({ id }) => id);
@@ -37,15 +36,6 @@ function expectSound(turns) {
 }
 
 const test = base.extend({
-  model: [
-    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-    async ({}, use) => {
-      const model = await startModel();
-      await use(model);
-      await model.stop();
-    },
-    { scope: 'worker', timeout: SETUP_TIMEOUT_MS },
-  ],
   wire: [{}, { option: true }],
   /** Holds a conversation, saves it, checks that it is sound, and gives its first turn. */
   async converse({ inPage, model, wire }, use, testInfo) {

@@ -1,19 +1,25 @@
 import { openaiChat } from 'toolpool/openai';
+import { briefing } from '../briefing.js';
 import { chatWire, type ChatChunk, type ChatMessage, type ChatReply } from './chat-wire.js';
 import { converse, type Conversation } from './conversation.js';
 import { clientOptions, type Endpoint } from './endpoint.js';
+import { newHistory } from './history.js';
 
-export function openaiCompatible(endpoint: () => Endpoint): Conversation {
-  return converse<ChatMessage, ChatChunk, ChatReply>({
-    ...chatWire,
-    async request(messages, tools, signal) {
-      const { default: OpenAI } = await import('openai');
-      const { model, url } = endpoint();
-      const client = new OpenAI({ ...clientOptions(endpoint()), baseURL: url.replace(/\/chat\/completions\/?$/, '') });
-      return client.chat.completions.create(
-        { model, messages, tools: openaiChat.declare(tools), stream: true },
-        { signal },
-      );
+const history = newHistory<ChatMessage>();
+
+export function openaiCompatible(endpoint: Endpoint): Conversation {
+  return converse<ChatMessage, ChatChunk, ChatReply>(
+    {
+      ...chatWire,
+      async request(said, tools, signal) {
+        const { default: OpenAI } = await import('openai');
+        const messages: ChatMessage[] = [{ role: 'system', content: await briefing() }, ...said];
+        return new OpenAI(clientOptions(endpoint)).chat.completions.create(
+          { model: endpoint.model, messages, tools: openaiChat.declare(tools), stream: true },
+          { signal },
+        );
+      },
     },
-  });
+    history,
+  );
 }

@@ -1,54 +1,55 @@
 import { button, byId, element } from './dom.js';
 
+const NEAR_END_PX = 24;
+
 const log = byId('log');
-/** Where streamed text and calls go, until something else is added. */
-let reply: { body: HTMLElement; line: HTMLElement; isQuote: boolean } | undefined;
+const welcome = byId('welcome');
+/** Where calls go, until something else is added. */
 let calls: HTMLElement | undefined;
 
-/** Keeps the end in view, unless the user has scrolled up to read. */
-function following(change: () => void): void {
-  const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 80;
-  change();
-  if (atEnd) log.scrollTop = log.scrollHeight;
+// The log keeps its end in view, unless the user has scrolled up to read. It scrolls once a frame, since each
+// scroll costs a layout.
+let isFollowing = true;
+let lastTop = 0;
+let frame = 0;
+log.addEventListener('scroll', () => {
+  if (log.scrollHeight - log.scrollTop - log.clientHeight < NEAR_END_PX) isFollowing = true;
+  else if (log.scrollTop < lastTop) isFollowing = false;
+  lastTop = log.scrollTop;
+});
+new MutationObserver(() => {
+  frame ||= requestAnimationFrame(() => {
+    frame = 0;
+    if (isFollowing && !welcome.isConnected) scrollToEnd();
+  });
+}).observe(log, { childList: true, subtree: true });
+
+function scrollToEnd(): void {
+  isFollowing = true;
+  log.scrollTop = log.scrollHeight;
+  lastTop = log.scrollTop;
 }
 
-export function endReply(): void {
-  reply = calls = undefined;
+/** The next call starts a new row. */
+export function endCalls(): void {
+  calls = undefined;
 }
 
 export function addToChat(item: HTMLElement): void {
-  endReply();
-  byId('welcome')?.remove();
-  following(() => log.append(item));
+  endCalls();
+  welcome.remove();
+  log.append(item);
+}
+
+export function clearChat(): void {
+  endCalls();
+  log.replaceChildren(welcome);
+  isFollowing = true;
 }
 
 export function showPrompt(text: string): void {
   addToChat(element('p', 'prompt', text));
-  log.scrollTop = log.scrollHeight;
-}
-
-/** Adds streamed text. A line that starts with `> ` is set as a quotation; nothing else is interpreted. */
-export function showText(speaker: string, text: string): void {
-  if (!text) return;
-  if (!reply) {
-    const line = element('p');
-    const body = element('div', 'reply', element('b', 'speaker', speaker), line);
-    addToChat(body);
-    reply = { body, line, isQuote: false };
-  }
-  const current = reply;
-  following(() => {
-    for (const [index, piece] of text.split('\n').entries()) {
-      if (index) Object.assign(current, { line: current.body.appendChild(element('p')), isQuote: false });
-      const { line } = current;
-      const isStart = !current.isQuote && line.childNodes.length < 2;
-      if (piece) line.append(piece);
-      if (isStart && line.textContent.startsWith('> ')) {
-        Object.assign(line, { className: 'quote', textContent: line.textContent.slice(2) });
-        current.isQuote = true;
-      }
-    }
-  });
+  scrollToEnd();
 }
 
 export function showCall(chip: HTMLElement): void {
@@ -57,18 +58,21 @@ export function showCall(chip: HTMLElement): void {
     addToChat(group);
     calls = group;
   }
-  following(() => calls!.append(chip));
+  calls.append(chip);
 }
 
 export function showNote(text: string): void {
   addToChat(element('p', 'note', text));
 }
 
-export function showProblem(text: string, retry?: () => void): void {
+/** Shows a problem, and brings it into view wherever the log and the page were scrolled to. */
+export function showProblem(text: string, retry?: () => void, label = 'Try again'): void {
   const problem = element('div', 'problem', element('p', '', text));
   problem.role = 'alert';
-  if (retry) problem.append(button('retry', retry, 'Try again'));
+  if (retry) problem.append(button('retry', retry, label));
   addToChat(problem);
+  scrollToEnd();
+  problem.scrollIntoView({ block: 'nearest' });
 }
 
 /** A new turn makes an old failure's retry meaningless. */

@@ -7,27 +7,26 @@ import { scripted } from '../models/scripted.js';
 import { byId } from './dom.js';
 
 export interface Speaker {
+  name: string;
   converse: Conversation;
   /** Absent for the scripted model. */
-  endpoint?: () => Endpoint;
+  endpoint?: Endpoint;
 }
 
-function remote(kind: string, connect: (endpoint: () => Endpoint) => Conversation): Speaker {
-  const read = (field: string): string => byId<HTMLInputElement>(`${kind}-${field}`).value.trim();
-  const endpoint = (): Endpoint => ({ url: read('url'), model: read('model'), key: read('key') });
-  return { converse: connect(endpoint), endpoint };
-}
-
-export const SCRIPTED: Speaker = { converse: scripted };
-const SPEAKERS: Record<string, Speaker> = {
-  scripted: SCRIPTED,
-  openai: remote('openai', openaiCompatible),
-  anthropic: remote('anthropic', claude),
-};
+export const SCRIPTED: Speaker = { name: 'Scripted model', converse: scripted };
+const PROVIDERS = { openai: openaiCompatible, anthropic: claude };
 
 const choice = byId<HTMLSelectElement>('model');
-export const chosenSpeaker = (): Speaker => SPEAKERS[choice.value]!;
+
+/** The model on screen. Its fields are read once, so an edit does not reach a turn that is under way. */
+export function chosenSpeaker(): Speaker {
+  if (choice.value === 'scripted') return SCRIPTED;
+  const provider = choice.value as Endpoint['provider'];
+  const read = (field: string): string => byId<HTMLInputElement>(`${provider}-${field}`).value.trim();
+  const endpoint = { provider, url: read('url'), model: read('model'), key: read('key') };
+  return { name: endpoint.model, converse: PROVIDERS[provider](endpoint), endpoint };
+}
 
 choice.addEventListener('change', () => {
-  for (const kind of Object.keys(SPEAKERS)) byId(`${kind}-settings`).hidden = kind !== choice.value;
+  for (const { value } of choice.options) byId(`${value}-settings`).hidden = value !== choice.value;
 });

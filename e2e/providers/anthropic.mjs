@@ -2,6 +2,11 @@ import { isObject, textOfArguments } from './arguments.mjs';
 
 const SIGNATURE = 'signed';
 
+export const TOO_LONG = {
+  type: 'invalid_request_error',
+  message: 'prompt is too long: 200001 tokens > 200000 maximum',
+};
+
 function refusalOf(messages) {
   let open = [];
   for (const { role, content } of [...messages, { content: 'end' }]) {
@@ -33,14 +38,14 @@ export function read({ messages }) {
   return { refusal: refusalOf(messages), results, userText: content };
 }
 
-export function whole({ text, calls }) {
+export function whole({ text, calls, ending }) {
   const content = [
     { type: 'thinking', thinking: 'Let me see.', signature: SIGNATURE },
     { type: 'text', text },
     ...calls.map(({ id, name, args }) => ({ type: 'tool_use', id, name, input: args })),
   ];
   const usage = { input_tokens: 1, output_tokens: 2 };
-  const reason = calls.length ? 'tool_use' : 'end_turn';
+  const reason = ending ?? (calls.length ? 'tool_use' : 'end_turn');
   return { id: 'msg_1', type: 'message', role: 'assistant', model: 'stand-in', content, stop_reason: reason, usage };
 }
 

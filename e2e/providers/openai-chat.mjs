@@ -1,5 +1,10 @@
 import { isObjectText, textOfArguments } from './arguments.mjs';
 
+export const TOO_LONG = {
+  code: 'context_length_exceeded',
+  message: "This model's maximum context length is 8192 tokens. Please reduce the length of the messages.",
+};
+
 function refusalOfCall({ function: called, custom }) {
   if (!/^[\w-]{1,64}$/.test((called ?? custom).name)) return "A tool call's name does not match the pattern";
   if (called && !isObjectText(called.arguments)) return 'Invalid tool call arguments';
@@ -18,6 +23,7 @@ export function read({ messages }) {
     const ids = message.tool_calls?.map((call) => call.id) ?? [];
     open = new Set(ids);
     if (message.tool_calls && !ids.length) return { refusal: "'tool_calls' is an empty array" };
+    if (ids.length > 128) return { refusal: "Invalid 'tool_calls': array too long" };
     if (open.size < ids.length || !ids.every(Boolean)) return { refusal: 'A tool call id is blank or repeated' };
     const refusal = message.tool_calls?.map(refusalOfCall).find(Boolean);
     if (refusal) return { refusal };
@@ -45,12 +51,13 @@ export function whole({ text, calls }) {
   return { ...HEAD, object: 'chat.completion', choices: [{ index: 0, message, finish_reason: reasonFor(calls) }] };
 }
 
-export function* events({ text, calls }, split = (json) => [json]) {
+export function* events({ text, calls, deltas = [], ending }, split = (json) => [json]) {
   const chunk = (delta, reason = null) => ({
     ...HEAD,
     object: 'chat.completion.chunk',
     choices: [{ index: 0, delta, finish_reason: reason }],
   });
+  for (const delta of deltas) yield chunk(delta);
   for (const content of split(text)) yield chunk({ role: 'assistant', content });
   for (const [index, { id, name, args }] of calls.entries()) {
     const json = textOfArguments(args);
@@ -58,6 +65,6 @@ export function* events({ text, calls }, split = (json) => [json]) {
     yield index;
     for (const piece of split(json.slice(1))) yield chunk({ tool_calls: [{ index, function: { arguments: piece } }] });
   }
-  yield chunk({}, reasonFor(calls));
+  yield chunk({}, ending ?? reasonFor(calls));
   yield '[DONE]';
 }
