@@ -40,7 +40,8 @@ export function clearAlways(): void {
 export async function askApproval(call: CallInfo, { signal }: { signal: AbortSignal }): Promise<Approval> {
   const { name } = call;
   if (always.has(name)) return APPROVE;
-  const { promise, resolve } = Promise.withResolvers<Approval>();
+  let resolve: (approval: Approval) => void;
+  const answered = new Promise<Approval>((settle) => (resolve = settle));
   const actions = element(
     'div',
     'actions',
@@ -70,5 +71,5 @@ export async function askApproval(call: CallInfo, { signal }: { signal: AbortSig
   addToChat(card);
   // The focus goes to a card and never to a button: a key meant for something else must not approve.
   card.focus();
-  return promise;
+  return answered;
 }
