@@ -53,6 +53,9 @@ test('Python loads when first used, and keeps its variables through an endless l
   await expect(demo.chips.filter({ hasText: 'python' })).toHaveText([/ ok$/, / timeout$/, / ok$/]);
   await expect(demo.lastReply).toContainText(/5000 orders are loaded, and the loop ran [1-9]\d* laps/);
   expect(fetched.filter((url) => url.startsWith(`${page.url()}pyodide/`))).toHaveLength(5);
+  await demo.play('New chat');
+  await demo.say("py: 'laps' in globals(), len(open('orders.csv').readlines())");
+  await expect(demo.lastReply).toContainText('(False, 5001)');
   await demo.say('py: import pandas');
   await expect(demo.lastReply).toContainText(/No module named 'pandas'.*Available: the standard library\.\s*$/s);
 });
