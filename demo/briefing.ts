@@ -15,8 +15,13 @@ function describe({ name, table }: Item): string {
 }
 
 /** What a real model is told before the conversation. It names the tables and columns, and holds none of their rows. */
-export async function briefing(): Promise<string> {
-  const items = await listing();
+export async function briefing(signal: AbortSignal): Promise<string> {
+  // A listing waits for a large file to load, and Stop must not.
+  const stopped = new Promise<never>((_resolve, reject) =>
+    signal.addEventListener('abort', () => reject(signal.reason)),
+  );
+  signal.throwIfAborted();
+  const items = await Promise.race([listing(), stopped]);
   const more = items.length > MAX_ITEMS ? [`- And ${items.length - MAX_ITEMS} more`] : [];
   return [ROLE, ...items.slice(0, MAX_ITEMS).map(describe), ...more].join('\n');
 }

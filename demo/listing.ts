@@ -6,7 +6,12 @@ const MAY_CHANGE_DATA = new Set(['add_file', 'workspace_write', 'sql_write', 'sh
 
 let latest: Promise<Item[]> | undefined;
 
-export const listing = (): Promise<Item[]> => (latest ??= pool.call('list_data', {}));
+export function listing(): Promise<Item[]> {
+  latest ??= pool.call('list_data', {});
+  // A failure is not kept, so that the next caller tries again.
+  latest.catch(() => (latest = undefined));
+  return latest;
+}
 
 /** Lists now, and after each change. That also loads a changed CSV file, off the clock of the query that will want it. */
 export function keepListing(listener: (listing: Promise<Item[]>) => void): void {

@@ -1,7 +1,7 @@
 import type { Prompt } from './models/conversation.js';
 import { mistakeIn } from './models/endpoint.js';
 import { clearHistories } from './models/history.js';
-import { pool } from './pool.js';
+import { CHORES, pool } from './pool.js';
 import { SCENARIOS, type Scenario } from './scenarios.js';
 import { takeTurn } from './turn.js';
 import { clearAlways } from './view/approval.js';
@@ -64,8 +64,8 @@ async function play(scenario: Scenario, userStop: AbortSignal): Promise<void> {
   if (!afterStop) return say(prompt, userStop, options);
 
   const pageStop = new AbortController();
-  const unsubscribe = pool.subscribe(({ type }) => {
-    if (type === 'finished' || type === 'failed') setTimeout(() => pageStop.abort(), STOP_AFTER_MS);
+  const unsubscribe = pool.subscribe((event) => {
+    if ('result' in event && !CHORES.has(event.name)) setTimeout(() => pageStop.abort(), STOP_AFTER_MS);
   });
   await say(prompt, AbortSignal.any([userStop, pageStop.signal]), options);
   unsubscribe();

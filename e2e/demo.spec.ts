@@ -238,4 +238,6 @@ test('on a phone, a long result keeps the message box and Stop in view', async (
   }
   await expect(demo.fact('Result')).toContainText('5000');
   expect((await page.locator('#details').boundingBox()).height).toBeLessThan(2 * 640);
+  await demo.say('$ echo back');
+  await expect(demo.lastReply).toBeInViewport();
 });

@@ -37,7 +37,7 @@ export function claude(endpoint: Endpoint): Conversation {
       format: anthropic,
       async request(messages, tools, signal) {
         const { default: Client } = await import('@anthropic-ai/sdk');
-        const system = await briefing();
+        const system = await briefing(signal);
         dropStaleThoughts(model, system);
         return new Client(clientOptions(endpoint)).messages.create(
           { model, system, messages, tools: anthropic.declare(tools), max_tokens: 4_096, stream: true },

@@ -13,7 +13,7 @@ export function openaiCompatible(endpoint: Endpoint): Conversation {
       ...chatWire,
       async request(said, tools, signal) {
         const { default: OpenAI } = await import('openai');
-        const messages: ChatMessage[] = [{ role: 'system', content: await briefing() }, ...said];
+        const messages: ChatMessage[] = [{ role: 'system', content: await briefing(signal) }, ...said];
         return new OpenAI(clientOptions(endpoint)).chat.completions.create(
           { model: endpoint.model, messages, tools: openaiChat.declare(tools), stream: true },
           { signal },

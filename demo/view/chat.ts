@@ -50,6 +50,8 @@ export function clearChat(): void {
 export function showPrompt(text: string): void {
   addToChat(element('p', 'prompt', text));
   scrollToEnd();
+  // On a phone, the message box is in view even where the log is not.
+  log.scrollIntoView({ block: 'nearest' });
 }
 
 export function showCall(chip: HTMLElement): void {
