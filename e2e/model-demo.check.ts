@@ -6,7 +6,7 @@ import { answersIn, callsIn } from './pages/modules/model-wire.js';
 import { test as modelTest } from './real-model.js';
 
 const FORCED = { openai: 'required', anthropic: { type: 'any' } };
-const PRIMES_BELOW = { 10: '4', 100: '25' };
+const askForPrimes = (below) => `Call count_primes with "below" ${below}.`;
 
 const test = mergeTests(demoTest, modelTest);
 
@@ -34,11 +34,11 @@ for (const kind of ['openai', 'anthropic']) {
     });
 
     test('a call runs and is answered under its id, and the reply is shown', async ({ demo }) => {
-      await demo.say('Call count_primes with below 100.');
+      await demo.say(askForPrimes(100));
       await expect(demo.chips.first()).toHaveText('count_primes ok');
       const [{ id, args }] = callsIn(histories[1]);
-      const { below } = typeof args === 'string' ? JSON.parse(args) : args;
-      expect(answersIn(histories[1])[0]).toEqual({ id, content: PRIMES_BELOW[below] });
+      expect(typeof args === 'string' ? JSON.parse(args) : args).toEqual({ below: 100 });
+      expect(answersIn(histories[1])[0]).toEqual({ id, content: '25' });
       await demo.chips.first().click();
       await expect(demo.fact('providerCallId')).toHaveText(id);
       await expect(demo.log.locator('.calls ~ .reply > .markdown').last()).toHaveText(/\w/);
@@ -46,11 +46,11 @@ for (const kind of ['openai', 'anthropic']) {
     });
 
     test('Stop cancels a running call, and the server takes the history', async ({ demo }) => {
-      await demo.type('Call count_primes with below 900000000.');
+      await demo.type(askForPrimes(987654321));
       await expect(demo.chips.first()).toHaveText('count_primes running');
       await demo.play('Stop');
       await expect(demo.chips.first()).toHaveText('count_primes cancelled');
-      await demo.say('Call count_primes with below 10.');
+      await demo.say(askForPrimes(100));
       await expect(demo.chips.last()).toHaveText('count_primes ok');
       const [{ id }] = callsIn(histories[1]);
       expect(answersIn(histories[1])[0]).toEqual({ id, content: expect.stringContaining('cancelled') });
@@ -64,7 +64,7 @@ for (const kind of ['openai', 'anthropic']) {
       test('a message that overflows the context does not spoil the next', async ({ demo, page }) => {
         await demo.say('one two three '.repeat(4_000));
         await expect(page.locator('.problem')).toContainText('too long for this model');
-        await demo.say('Call count_primes with below 10.');
+        await demo.say(askForPrimes(100));
         await expect(demo.chips.first()).toHaveText('count_primes ok');
         expect(statuses).toEqual(histories.map((_, index) => (index ? 200 : 400)));
       });
