@@ -127,7 +127,8 @@ test('a file of 30 MB is read whole, and one that is being read can be cancelled
   await expect(page.locator('#file-status')).toHaveText('Stopped reading big.csv.');
   await pick();
   await expect(item(page, 'big')).toContainText('600,000 rows', { timeout: 200_000 });
-  expect(await answerTo(demo, 'SELECT sum(amount) AS sum FROM big')).toBe('[{"sum":30000000}]');
+  // A line of its own, since the cancel may have taken a kill, which the result then mentions.
+  expect((await answerTo(demo, 'SELECT sum(amount) AS sum FROM big')).split('\n')).toContain('[{"sum":30000000}]');
   expect(await answerTo(demo, '/,99\\.5,/')).toMatch(/^Matching lines: 6000 /);
   expect(await answerTo(demo, "py: sum(1 for line in open('big.csv'))")).toBe('600001');
   await expect(page.locator('.item')).toHaveCount(5);

@@ -12,7 +12,7 @@ test('parallel calls overtake a slow one, and the chart is drawn from the real r
   const names = ['count_primes', 'sql_query', 'search_text', 'shell', 'run_javascript', 'draw_chart'];
   await expect(demo.chips).toHaveText(names.map((name) => `${name} ok`));
   expect(await page.evaluate(() => [...finished][0].textContent)).not.toContain('count_primes');
-  await expect(demo.log).toContainText(/call_1: 216816.*500 server\.log.*call_5: 18446744073709551616/);
+  await expect(demo.log).toContainText(/call_1: 216816.*500 server\.log.*call_5: 18446744073709551616/s);
 
   await demo.bars.filter({ hasText: 'sql_query' }).click();
   const rows = JSON.parse(await demo.fact('Result').textContent());
@@ -29,7 +29,7 @@ test('parallel calls overtake a slow one, and the chart is drawn from the real r
 test('a runaway query and regex are killed, and the spare takes over', async ({ demo, page }) => {
   await demo.play('Runaway query and regex');
   await expect(demo.chips).toHaveText(['sql_query timeout', 'search_text timeout', 'sql_query ok']);
-  await expect(demo.lastReply).toContainText(/state was reset.*"orders":5000/);
+  await expect(demo.lastReply).toContainText(/state was reset.*"orders":5000/s);
   await expect(page.locator('.row[data-state=killed] .bar:has(.signal):has(.kill)')).toHaveCount(2);
   await expect(page.locator('.row[data-state="spare took over"] .bar')).toHaveText(/sql_query ok/);
 });
@@ -87,7 +87,7 @@ test('Stop in mid-batch, and the conversation goes on', async ({ demo }) => {
   await demo.play('Stop in mid-batch');
   await expect(demo.chips).toHaveText(['search_text ok', 'count_primes cancelled', 'search_text cancelled']);
   await expect(demo.log).toContainText('Stopped.');
-  await expect(demo.lastReply).toContainText(/Matching lines: \d+.*was cancelled.*was cancelled/);
+  await expect(demo.lastReply).toContainText(/Matching lines: \d+.*was cancelled.*was cancelled/s);
 });
 
 test('one failure cancels its siblings', async ({ demo }) => {
@@ -108,7 +108,7 @@ test('an approval can be rejected, stopped, given, and given for good', async ({
     if (answer) await expect(demo.log.getByRole('button', { name: 'Reject', exact: true })).toBeVisible();
     if (answer) await demo.press(answer);
     await demo.idle();
-    if (price) await expect(demo.lastReply).toContainText(new RegExp(`${text}.*"Green tea","price":${price}`));
+    if (price) await expect(demo.lastReply).toContainText(new RegExp(`${text}.*"Green tea","price":${price}`, 's'));
   }
   await expect(demo.log.locator('.outcome')).toHaveText([
     'Rejected',
@@ -121,7 +121,7 @@ test('an approval can be rejected, stopped, given, and given for good', async ({
 test('guardrails block a call and withhold a result', async ({ demo, page }) => {
   await demo.play('Guardrails');
   await expect(demo.chips).toHaveText(['sql_query rejected', 'shell rejected', 'shell ok']);
-  await expect(demo.lastReply).toContainText(/withheld.*not allowed.*server\.log/);
+  await expect(demo.lastReply).toContainText(/withheld.*not allowed.*server\.log/s);
   await demo.chips.first().click();
   await expect(demo.fact('Status')).toHaveText('rejected: output_guardrail');
   await expect(page.locator('body')).not.toContainText('@example.com');
