@@ -14,7 +14,9 @@ afterEach(() => vi.useRealTimers());
 const turn = () => new Promise((resolve) => setImmediate(resolve));
 const often = (usual, times, ...others) => fc.constantFrom(...Array(times).fill(usual), ...others);
 
-const NAMES = ['shared', 'guarded', 'prepared', 'page', 'page_guarded', 'extra', 'extra_page', ...Object.keys(LANE_OF)];
+// Sandboxed code needs a browser.
+const { code: _code, ...LANES } = LANE_OF;
+const NAMES = ['shared', 'guarded', 'prepared', 'page', 'page_guarded', 'extra', 'extra_page', ...Object.keys(LANES)];
 const node = (depth) =>
   fc.record({
     name: often('plain', 3, ...NAMES),
@@ -36,7 +38,7 @@ const batch = fc.record({
 const upset = fc.record({
   what: fc.constantFrom('warm', 'warm', 'reset', 'reset', 'cancel', 'leave', 'add', 'remove', 'remove'),
   user: fc.nat(2),
-  lane: fc.constantFrom(...new Set(Object.values(LANE_OF))),
+  lane: fc.constantFrom(...new Set(Object.values(LANES))),
   // Counted in events and then microtasks, so that it can land between any two steps.
   afterEvents: fc.nat(60),
   afterMicrotasks: fc.nat(6),

@@ -139,6 +139,7 @@ export class Audit {
     if (fault) this.fault(`${fault}: ${JSON.stringify([{ ...plan, children: undefined }, result])}`);
     if (mayHaveRun(plan, result, isChild)) this.#mostRuns[token] = 1;
     this.saw(`${isChild ? 'child: ' : ''}${endingOf(result)}`);
+    if (name === 'code') this.saw(`code: ${endingOf(result)}`);
     if (result.status !== 'ok') return;
     if (this.#runs[token] === 0) this.unheard.add(token);
     if (name.startsWith('extra')) this.saw(`added: ${name}`);
@@ -182,6 +183,7 @@ export class Audit {
     if (children > 0) this.fault(`${children} children outlived key ${key}`);
     if (!parent) return;
     parent.children--;
+    if (parent.queued.name === 'code') this.saw(`called by code: ${endingOf(result)}`);
     if (queued.arguments.loose && result.status === 'cancelled') this.saw('loose child cancelled');
     this.#judge(queued.arguments, result, true);
   }

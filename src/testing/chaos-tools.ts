@@ -14,7 +14,9 @@ export const LANE_OF = {
   standby_lane: 'standby',
   page_lane: 'page',
   extra_lane: 'extra',
+  code: 'sandbox',
 };
+export const PAGE_LANES = ['page', 'sandbox'];
 export const SHARED_LANES = ['second'];
 
 const ACTS = {

@@ -1,5 +1,5 @@
 // Holds a pool to its rules for workers, from its events.
-import { LANE_OF, SHARED_LANES } from './chaos-tools.js';
+import { LANE_OF, PAGE_LANES, SHARED_LANES } from './chaos-tools.js';
 
 /** Past this many waiting parents, another starts only if a parent that holds a worker or a lane is stuck on it. */
 export const MAX_WAITING_WORKERS = 16;
@@ -40,7 +40,7 @@ export class WorkerAudit {
 
   useLane(scope, name) {
     const lanes = this.#lanes.get(SHARED_LANES.includes(name) ? undefined : scope);
-    if (name && name !== 'page' && !lanes?.has(name)) lanes?.set(name, {});
+    if (name && !PAGE_LANES.includes(name) && !lanes?.has(name)) lanes?.set(name, {});
     return lanes?.get(name);
   }
 

@@ -4,9 +4,10 @@ import { dice } from './chaos-dice.js';
 
 const LANES = { first_lane: 4, guarded_lane: 1, second_lane: 4, standby_lane: 4, page_lane: 2, extra_lane: 1 };
 const OTHERS = { guarded: 6, prepared: 2, page: 4, page_guarded: 2, extra: 2, extra_page: 1 };
-const TOOLS = { plain: 24, reader: 12, shared: 28, constructor: 2, ...LANES, ...OTHERS };
+// Sandboxed code is rare, since its frame costs as much as hundreds of other calls.
+const TOOLS = { plain: 24, reader: 12, shared: 28, constructor: 2, code: 0.05, ...LANES, ...OTHERS };
 // Trees are rare, so their calls go more often to where they can wait for one another.
-const TREE_TOOLS = { plain: 6, shared: 3, ...LANES, ...OTHERS };
+export const TREE_TOOLS = { plain: 6, shared: 3, code: 0.5, ...LANES, ...OTHERS };
 const ENDING_ACTS = { answer: 800, wait: 100, throw: 60, fatal: 3, stray: 10, crash: 3 };
 // Real loops are rare, since Chromium lets each burn a core for two seconds after its kill. A hang is killed too.
 const ACTS = { ...ENDING_ACTS, yield: 6, hang: 14, check: 2, spin: 0.5 };
@@ -20,6 +21,9 @@ const BRANCHING = [0.04, 0.35, 0.2, 0];
 /** Nothing can stop a loop on the page, and there is no worker to close or to report a stray rejection. */
 const ON_PAGE = { spin: 'hang', check: 'yield', crash: 'throw', stray: 'answer' };
 
+/** Code has no signal, `checkpoint` or `FatalError`. */
+const IN_CODE = { check: 'spin', yield: 'hang', crash: 'throw', fatal: 'throw', stray: 'answer' };
+
 export function planner(seed) {
   const { random, pick } = dice(seed);
   let tokens = 0;
@@ -30,7 +34,7 @@ export function planner(seed) {
     const name = pick(isParent || level > 0 ? TREE_TOOLS : TOOLS);
     const loose = level > 0 && random() < 0.2;
     const drawn = pick(loose ? LOOSE_ACTS : isPatient ? ENDING_ACTS : ACTS);
-    const act = (name.includes('page') && ON_PAGE[drawn]) || drawn;
+    const act = (name.includes('page') && ON_PAGE[drawn]) || (name === 'code' && IN_CODE[drawn]) || drawn;
     const plan = { token: tokens++, name, act, decision: pick(DECISIONS), isPatient };
     if (level > 0) Object.assign(plan, { loose, timeoutMs: isPatient ? undefined : 40 });
     if (!isParent) return plan;

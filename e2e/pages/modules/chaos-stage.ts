@@ -2,7 +2,9 @@
 import { createToolPool } from 'toolpool';
 import { decideAll } from '../../../src/testing/chaos-audit.js';
 import { chaosPageTools } from '../../../src/testing/chaos-tools.js';
+import { codeTool } from './chaos-code.js';
 import { dice } from './chaos-dice.js';
+import { TREE_TOOLS } from './chaos-plan.js';
 
 export const MAX_WORKERS = 4;
 const LANES = { first: 1, second: 1, standby: 2, page: 1, extra: 1 };
@@ -20,7 +22,7 @@ export function setStage(audit, seed) {
   const { page, extraPage } = chaosPageTools((news) => audit.hear(news));
   const pool = createToolPool({
     worker: factory('main', 'main'),
-    pageTools: page,
+    pageTools: { ...page, code: codeTool(Object.keys(TREE_TOOLS), (news) => audit.hear(news)) },
     app: { user: 'pool' },
     maxWorkers: MAX_WORKERS,
     timeoutMs: 100,

@@ -1,6 +1,7 @@
 import { BatchError } from 'toolpool';
 import { Audit } from '../../../src/testing/chaos-audit.js';
 import { MAX_WAITING_WORKERS } from '../../../src/testing/chaos-workers.js';
+import { SandboxAudit } from './chaos-code.js';
 import { planner } from './chaos-plan.js';
 import { MAX_WORKERS, setStage, sleep } from './chaos-stage.js';
 
@@ -67,6 +68,8 @@ async function drill(audit, { makeScope }, planChain) {
   await inScope({ app: { setup: 'quick' } }, async (run, scope) => {
     await run([planChain(['first_lane', 'page', 'first_lane'])]);
     await run([planChain(['page', 'plain'], { act: 'yield', timeoutMs: 1 })]);
+    await run([planChain(['code', 'plain']), planChain(['code', 'page', 'code'])]);
+    await run([planChain(['plain', 'code'], { act: 'spin', timeoutMs: 500 })]);
     const setUps = audit.seen['set up'];
     await audit.tend(scope, 'warm', 'standby');
     while (audit.seen['set up'] < setUps + 2) await sleep(5);
@@ -94,6 +97,7 @@ export async function chaos(seed, total) {
   const audit = new Audit({ tokens: 2 * total + 1_000, maxWorkers: MAX_WORKERS });
   const stage = setStage(audit, seed);
   const { pool, users } = stage;
+  const sandboxes = new SandboxAudit(audit, users.length);
   const { planBatch, planChain } = planner(seed);
   let calls = 0;
   let batches = 0;
@@ -103,6 +107,7 @@ export async function chaos(seed, total) {
     while (!isQuiet(pool.stats()) || audit.unheard.size > 0) await sleep(5);
     for (const user of users) audit.checkEmpty(user);
     audit.workers.checkAtRest();
+    sandboxes.checkAtRest();
   }
 
   async function runRound(round) {
@@ -141,5 +146,7 @@ export async function chaos(seed, total) {
   pool.dispose();
   audit.finish();
   const { faults, seen, peakWorkers } = audit;
-  return { calls, faults, seen, peakWorkers, killsSinceWarm: seen['worker: killed'] - warm.kills, heapGrowth };
+  const { peakFrames, peakChannels } = sandboxes;
+  const killsSinceWarm = seen['worker: killed'] - warm.kills;
+  return { calls, faults, seen, peakWorkers, peakFrames, peakChannels, killsSinceWarm, heapGrowth };
 }
