@@ -1,4 +1,4 @@
-import { check, FUNCTION } from '../shared/options.js';
+import { check, FUNCTION, STRING } from '../shared/options.js';
 import type { AnyPool, CallOptions, PoolOptions, ToolPool } from '../shared/tool-pool.js';
 import type { Tools } from '../shared/tool.js';
 import { APPROVAL } from './approvals.js';
@@ -16,6 +16,7 @@ function toPool(services: Owned): AnyPool {
   const snapshots = new Snapshots(services);
 
   async function call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<unknown> {
+    check("the tool's name", name, STRING);
     checkOptionsOf('call', options);
     return ownCall(services, name, args, options);
   }

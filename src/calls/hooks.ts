@@ -3,7 +3,8 @@ import type { CallInfo, HookContext, Verdict } from '../shared/call.js';
 import { INTERRUPTED } from '../shared/cancel-scope.js';
 import { severityOf } from '../shared/errors.js';
 import { check, type Rule } from '../shared/options.js';
-import { unpack } from '../shared/protocol.js';
+import { unpack, type PackedArgs } from '../shared/protocol.js';
+import { toPlain } from '../shared/text.js';
 import type { Call, Fault } from './call.js';
 import type { Ending } from './endings.js';
 
@@ -17,9 +18,19 @@ export class HookFailed {
   }
 }
 
+function copyOf(args: PackedArgs): unknown {
+  if (args.form === 'json') return unpack(args);
+  try {
+    return unpack(args);
+  } catch {
+    // A page tool may give a nested call what cannot be cloned, such as a function. That is no fault of the hook's.
+    return toPlain(args.value);
+  }
+}
+
 /** A call as one hook sees it. Each gets its own copy of the arguments, so that what was approved is what runs. */
 export function infoOf({ identity, args }: Call): CallInfo {
-  return { ...identity, arguments: unpack(args) as CallInfo['arguments'] };
+  return { ...identity, arguments: copyOf(args) as CallInfo['arguments'] };
 }
 
 /** Waits for a hook unless the call is cancelled. One that throws is a fault, and ends the call as `ifThrown`. */

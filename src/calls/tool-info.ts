@@ -8,7 +8,8 @@ const isDeclarable = (tool: ToolSpec): boolean => typeof tool.inputSchema !== 's
 
 function describe({ defaults, catalog }: Services, tools: ToolSpec[]): ToolInfo[] {
   const settings = settingsFor(defaults);
-  return tools.map((tool) => toInfo(tool, limitOf(settings, tool, 'timeoutMs'), catalog.list()));
+  const others = catalog.list();
+  return tools.map((tool) => toInfo(tool, limitOf(settings, tool, 'timeoutMs'), others));
 }
 
 /** The tools that are known by now, and can be declared. */

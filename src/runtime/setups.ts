@@ -5,6 +5,8 @@ import type { Tool, Tools } from '../shared/tool.js';
 export interface SetupSource {
   key: string;
   owner: Pick<Lane, 'setup'>;
+  /** Whether the tool's lane keeps a second worker set up. */
+  standby: boolean;
 }
 
 export const laneNameOf = ({ lane }: Tool): string | undefined => (typeof lane === 'object' ? lane.name : lane);
@@ -18,8 +20,10 @@ export function findSetups(tools: Tools): Map<string, SetupSource> {
     const lane = typeof tool.lane === 'object' ? tool.lane : namesakes[0];
     const isShared = DURABLE in Object(tool.setup);
     const first = isShared ? Object.keys(tools).find((other) => tools[other]!.setup === tool.setup) : name;
-    if (tool.setup) found.set(name, { key: `tool ${first}`, owner: tool });
-    else if (lane?.setup) found.set(name, { key: `lane ${lane.name} ${namesakes.indexOf(lane)}`, owner: lane });
+    const standby = lane?.standby === true;
+    if (tool.setup) found.set(name, { key: `tool ${first}`, owner: tool, standby });
+    else if (lane?.setup)
+      found.set(name, { key: `lane ${lane.name} ${namesakes.indexOf(lane)}`, owner: lane, standby });
   }
   return found;
 }

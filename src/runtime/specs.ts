@@ -11,6 +11,7 @@ import {
   isObject,
   isText,
   OBJECT,
+  STRING,
   type Rule,
 } from '../shared/options.js';
 import { DESCRIBE_WITH, SERVICE, type ToolSpec } from '../shared/protocol.js';
@@ -25,7 +26,7 @@ const NAME: Rule = [
 ];
 
 const RULES: Record<string, Rule> = {
-  description: ['a string', (value) => typeof value === 'string'],
+  description: STRING,
   input: ['a Standard Schema, such as one from zod or jsonSchema()', (value) => '~standard' in Object(value)],
   setup: FUNCTION,
   timeoutMs: DURATION,
@@ -83,7 +84,7 @@ export function toSpecs(tools: Tools): ToolSpec[] {
     appOnly: !!tool.appOnly,
     needsApproval: !!tool.needsApproval,
     setupKey: setups.get(name)?.key,
-    standby: Object(tool.lane).standby === true,
+    standby: setups.get(name)?.standby ?? false,
     describeWith: Reflect.get(tool, DESCRIBE_WITH),
     service: Reflect.get(tool, SERVICE)?.name,
     isDurable: DURABLE in Object(tool.setup),

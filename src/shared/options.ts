@@ -11,6 +11,7 @@ export const COUNT: Rule = [
   'a whole number above 0',
   (value) => value === Infinity || (Number.isInteger(value) && (value as number) > 0),
 ];
+export const STRING: Rule = ['a string', (value) => typeof value === 'string'];
 export const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
 export const FUNCTION: Rule = ['a function', (value) => typeof value === 'function'];
 export const OBJECT: Rule = ['an object', isObject];
@@ -25,7 +26,7 @@ export function check(name: string, value: unknown, [expected, test]: Rule): voi
 export function checkOptions(options: object, rules: Record<string, Rule>, prefix = ''): void {
   check(`${prefix}options`, options, OBJECT);
   for (const [name, value] of Object.entries(options)) {
-    const rule = rules[name];
+    const rule = Object.hasOwn(rules, name) ? rules[name] : undefined;
     if (value === undefined) continue;
     if (rule) check(prefix + name, value, rule);
     // Other names are let be, but to ignore `timeout` or `guardrail` would quietly drop a protection.

@@ -1,4 +1,4 @@
-import { check, checkOptions, isText, type Rule } from './options.js';
+import { check, checkOptions, isText, STRING, type Rule } from './options.js';
 
 export interface ToolImage {
   /** Such as `image/png`. */
@@ -36,6 +36,6 @@ const RULES: Record<string, Rule> = {
 /** Lets a tool return images, files or structured data beside its text. */
 export function output<Output extends ToolOutput>(parts: Output): Output {
   checkOptions(parts, RULES, 'output ');
-  check('output text', parts.text ?? '', ['a string', (text) => typeof text === 'string']);
+  check('output text', parts.text ?? '', STRING);
   return Object.defineProperty({ ...parts }, BRAND, { value: {} });
 }

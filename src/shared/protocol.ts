@@ -1,5 +1,5 @@
 // What passes between the pool and the place where a tool runs, be that a worker or the page.
-import type { Parcel } from './clone.js';
+import { cloneWith, type Parcel } from './clone.js';
 import type { Severity, Thrown, ToolError } from './errors.js';
 import type { Changes } from './memory.js';
 import type { ToolImage } from './output.js';
@@ -42,7 +42,7 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
 export type PackedArgs = { form: 'json'; json: string } | { form: 'clone'; value: unknown };
 
 export const unpack = (args: PackedArgs): unknown =>
-  args.form === 'json' ? JSON.parse(args.json) : structuredClone(args.value);
+  args.form === 'json' ? JSON.parse(args.json) : cloneWith((plain) => structuredClone(plain), args.value);
 
 /** Arguments as a model wrote them. */
 export interface TextInput {
