@@ -4,7 +4,7 @@ import type { Environment } from '../src/runtime/invocation.js';
 import { Runner } from '../src/runtime/runner.js';
 import { checkDepth, cloneWith, seal, toParcel } from '../src/shared/clone.js';
 import { describeThrown } from '../src/shared/errors.js';
-import { failure, type Flags, type Job, type Notice, type WorkerApi } from '../src/shared/protocol.js';
+import { toolFailure, type Flags, type Job, type Notice, type WorkerApi } from '../src/shared/protocol.js';
 import { toPlain } from '../src/shared/text.js';
 import type { Tools } from '../src/shared/tool.js';
 import { Outbox } from './outbox.js';
@@ -60,13 +60,13 @@ export function exposeTools(tools: Tools, endpoint: Endpoint): { runner: Runner;
       const { value, transfer } = seal(toParcel(outcome.value));
       outbox.add({ id, outcome: { status: 'returned', value, transfer } }, transfer);
     } catch (thrown) {
-      outbox.add({ id, outcome: failure({ code: 'tool_error', ...describeThrown(thrown, job.maxOutputChars) }) });
+      outbox.add({ id, outcome: toolFailure(thrown, job.maxOutputChars) });
     }
   }
 
   const api: WorkerApi = {
     run(jobs) {
-      // One message carries one copy of an object, however many of its jobs refer to it.
+      // Jobs that came in one message share one `app`, and each call must have a copy of its own.
       for (const job of jobs.slice(1)) job.app &&= structuredClone(job.app);
       outbox.expect(jobs.length);
       for (const job of jobs) void run(job);

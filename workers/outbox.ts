@@ -21,7 +21,7 @@ export class Outbox {
     else if (this.#reports.length === 1) void nextTask().then(() => this.#flush());
   }
 
-  /** Resolves once there is something to report. Only the latest question is kept open. */
+  /** Resolves once there is something to report. An earlier request that is still open resolves with nothing. */
   next(): Promise<Report[]> {
     this.#answer?.([]);
     return new Promise((resolve) => {

@@ -55,7 +55,7 @@ export class Approvals {
     return true;
   }
 
-  /** An answer was for the tool, so one that takes its name later is asked about anew. */
+  /** Forgets the `always` answers for removed tools, so that a later tool with the same name is asked about anew. */
   forgetUnless(exists: (name: string) => boolean): void {
     for (const name of this.#always.keys()) if (!exists(name)) this.#always.delete(name);
   }

@@ -31,7 +31,7 @@ export class Batch {
   readonly #accepting: CancelScope;
   readonly #lineup: Lineup;
   readonly #faults: (Fault & { index: number })[] = [];
-  /** Set by an escalation: the call that failed first, and those that the first window waits for. */
+  /** Set by an escalation: the call that failed first, and the calls that get `DRAIN_MS` to end. */
   #draining?: { failed: Call; members: Member[] };
   #streamError: unknown;
 

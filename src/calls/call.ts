@@ -10,7 +10,7 @@ import { describeThrown, type ToolError } from '../shared/errors.js';
 import type { CallQuestion, Failed, PackedArgs, Repaired, Returned } from '../shared/protocol.js';
 import type { Approvals } from './approvals.js';
 import type { Reach } from './endings.js';
-import type { Family } from './family.js';
+import { Family } from './family.js';
 import type { Fingerprint } from './fingerprint.js';
 import type { Entry, Ledger, Phase, Step } from './ledger.js';
 import type { Defaults, Settings } from './settings.js';
@@ -19,7 +19,7 @@ const MAX_WAITING = 10_000;
 
 /** What all the calls of one pool, or of one scope, use. */
 export interface Services {
-  /** A scope's. */
+  /** The scope's name. A pool has none. */
   name?: string;
   defaults: Defaults;
   dispatcher: Dispatcher;
@@ -75,7 +75,7 @@ export class Call implements Entry {
   /** What its result says of repairs. */
   readonly repairs: string[] = [];
   repairedJson?: string;
-  /** The latest. */
+  /** The latest value that its tool has reported. */
   progress?: { value: unknown };
   /** Its nested calls, once it has made one. */
   family?: Family;
@@ -116,6 +116,10 @@ export class Call implements Entry {
     const mayPass = !settings.asksApproval;
     const onChange = services.dispatcher.wake;
     return (this.ticket = new Ticket({ tool, line, scope: this.scope, parent: parent?.ticket, mayPass, onChange }));
+  }
+
+  ensureFamily(): Family {
+    return (this.family ??= new Family(this.scope));
   }
 
   /** The model's name for the tool may not be the tool's own. */
@@ -160,7 +164,10 @@ export class Call implements Entry {
     this.context.services.ledger.tell(this, { type: 'background_error', severity, error });
   }
 
-  /** A tool says so by turning its timeout off. One that only inherits that from its pool may be stuck in a loop. */
+  /**
+   * Whether it waits for approval, or runs a tool that turned its own timeout off, as one that asks the user does. A
+   * tool that only inherits `Infinity` from its pool does not count, since it may be stuck in a loop.
+   */
   get #waitsForPerson(): boolean {
     if (this.phase !== 'running') return this.phase === 'awaiting_approval';
     return (this.context.settings.beforeTool.timeoutMs ?? this.ticket?.tool.timeoutMs) === Infinity;

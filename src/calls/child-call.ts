@@ -3,13 +3,19 @@ import type { Catalog } from '../pool/catalog.js';
 import type { PlacedTool } from '../pool/line.js';
 import { CancelScope } from '../shared/cancel-scope.js';
 import type { ToolError } from '../shared/errors.js';
-import { claimId } from '../shared/ids.js';
-import { failure, type CallQuestion, type Failed, type GivenInput, type Returned } from '../shared/protocol.js';
+import { inventId } from '../shared/ids.js';
+import {
+  failure,
+  returned,
+  type CallQuestion,
+  type Failed,
+  type GivenInput,
+  type Returned,
+} from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
 import { parseArguments } from './arguments.js';
 import { Call, overload, type CallContext, type Fault } from './call.js';
-import { noSuchTool, startFailed } from './endings.js';
-import { Family } from './family.js';
+import { noSuchTool } from './endings.js';
 import { runCall, type Turn } from './run-call.js';
 import { forChild, withoutPolicy } from './settings.js';
 
@@ -37,7 +43,7 @@ function onFault(child: Call, fault: Fault): void {
 function findTool(catalog: Catalog, { name, args }: CallQuestion, startError?: Error): PlacedTool | ToolError {
   const tool = catalog.find(name);
   if (tool && !(tool.appOnly && args.form === 'json')) return tool;
-  return startError ? startFailed(startError) : noSuchTool(name, catalog.list());
+  return noSuchTool(name, catalog.list(), startError);
 }
 
 function turnFor(call: Call, tool: PlacedTool | ToolError, input: GivenInput, problem: ToolError | undefined): Turn {
@@ -64,7 +70,7 @@ async function runChild(parent: Call, question: CallQuestion): Promise<Returned 
   const settings = 'appOnly' in tool && tool.appOnly ? withoutPolicy(policy) : policy;
   const wants = args.form === 'json' ? 'json' : 'value';
   const context: CallContext = { services, settings, batch, wants, parent, onFault };
-  const names = { callId: claimId(undefined, new Set()), name };
+  const names = { callId: inventId(), name };
   const call = new Call(context, parent.index, names, new CancelScope(parent.family!.scope));
 
   const parsed = args.form === 'json' ? parseArguments(args.json) : undefined;
@@ -77,17 +83,14 @@ async function runChild(parent: Call, question: CallQuestion): Promise<Returned 
   services.ledger.add(call, args.form === 'json' ? parsed!.value : args.value);
 
   const { status, content, error } = await runCall(call, turnFor(call, tool, input, problem));
+  if (call.outcome) return call.outcome;
   // Where a hook has changed the ending, the parent gets the hook's words and nothing of the tool's.
-  return (
-    call.outcome ??
-    (status === 'ok'
-      ? { status: 'returned', value: wants === 'json' ? JSON.stringify(content) : content }
-      : failure({ code: error!.code, message: content }))
-  );
+  if (status !== 'ok') return failure({ code: error!.code, message: content });
+  return returned(wants === 'json' ? JSON.stringify(content) : content);
 }
 
 export async function callChild(parent: Call, question: CallQuestion): Promise<Returned | Failed> {
-  const family = (parent.family ??= new Family(parent.scope));
+  const family = parent.ensureFamily();
   const whole = topOf(parent).family!;
   // These make no call and no event, so that a flood of them costs next to nothing.
   if (family.scope.isCancelled) return failure(CANCELLED);

@@ -71,7 +71,9 @@ export function withoutPending(result: ToolResult): ToolResult {
 
 export const startFailed = ({ message }: Error): ToolError => ({ code: 'worker_start_failed', message });
 
-export function noSuchTool(name: string, known: { name: string }[]): ToolError {
+/** `startError` is that of a script which could not say what it serves, and so may be the one that has the tool. */
+export function noSuchTool(name: string, known: { name: string }[], startError?: Error): ToolError {
+  if (startError) return startFailed(startError);
   const names = known.map((tool) => tool.name).join(', ') || 'none';
   return { code: 'unknown_tool', message: `There is no tool named "${cut(name, 100)}". The tools are: ${names}.` };
 }

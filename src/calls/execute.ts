@@ -45,7 +45,7 @@ export function runJob<Kind extends Exclude<keyof Returns, 'setup'>>(
   return ticket.run(request, client);
 }
 
-/** The step in the middle: runs the tool. A value is made into text only if a model or a guardrail will read it. */
+/** Runs the tool, after `admit` and before `review`. A value is made into text only if a model or a guardrail will read it. */
 export async function execute(call: Call, ticket: Ticket, input: Input): Promise<Draft> {
   const { wants, settings } = call.context;
   if (wants === 'answer') {

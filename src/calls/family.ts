@@ -2,7 +2,7 @@ import { CancelScope } from '../shared/cancel-scope.js';
 
 /** The calls that one running call has made. */
 export class Family {
-  /** Theirs are under this one. */
+  /** Cancelling this cancels them all, and not the call that made them. */
   readonly scope: CancelScope;
   /** For a call that is not nested itself: how many calls there have been under it. */
   descendants = 0;

@@ -1,5 +1,6 @@
 // `pool.warm` and `pool.reset`.
 import type { PlacedTool } from '../pool/line.js';
+import { NO_CALL } from '../pool/task.js';
 import { Ticket } from '../pool/ticket.js';
 import { CancelScope, INTERRUPTED } from '../shared/cancel-scope.js';
 import { toError } from '../shared/errors.js';
@@ -39,7 +40,7 @@ export function warmLane(services: Services, lane: string | Lane): Promise<void>
       const ticket = new Ticket({ tool, line, scope, mayPass: true, onChange: services.dispatcher.wake });
       try {
         const outcome = await ticket.prepare(settings.app, {
-          key: 0,
+          key: NO_CALL,
           graceMs: limitOf(settings, tool, 'cancelGraceMs'),
         });
         if ('error' in outcome) throw toError(outcome.error, outcome.severity);

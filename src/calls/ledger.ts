@@ -39,7 +39,7 @@ export class Ledger<Call extends Entry> {
   readonly calls = new Map<number, Call>();
   readonly counts: PoolStats['calls'] = { queued: 0, deciding: 0, running: 0, reviewing: 0 };
   readonly events = new Events<PoolEvent>();
-  /** The pool's. */
+  /** The pool's ledger, which may be this one. */
   readonly root: Ledger<Call>;
   /** Hears that a call has changed. */
   onChange?: (call: Call) => void;

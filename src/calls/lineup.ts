@@ -143,6 +143,7 @@ export class Lineup {
   }
 
   #chainOf({ lane }: ToolSpec): Chain | undefined {
+    // Under `sequential` the whole batch is one chain, under a name that no lane can have.
     const name = this.#context.settings.sequential ? '' : lane;
     if (name === undefined) return undefined;
     if (!this.#chains.has(name)) this.#chains.set(name, { isDeferred: false });

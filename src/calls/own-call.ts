@@ -2,12 +2,12 @@ import { BatchError } from '../shared/batch-error.js';
 import { CancelScope } from '../shared/cancel-scope.js';
 import { toParcel } from '../shared/clone.js';
 import { toCallError } from '../shared/errors.js';
-import { claimId } from '../shared/ids.js';
+import { inventId } from '../shared/ids.js';
 import type { GivenInput } from '../shared/protocol.js';
 import type { CallOptions } from '../shared/tool-pool.js';
 import { CANCELLED } from '../shared/wording.js';
 import { Call, overload, type CallContext, type Services } from './call.js';
-import { noSuchTool, startFailed } from './endings.js';
+import { noSuchTool } from './endings.js';
 import { runCall, type Turn } from './run-call.js';
 import { settingsFor, withoutPolicy } from './settings.js';
 
@@ -19,10 +19,10 @@ async function turnFor(call: Call, input: GivenInput): Promise<Turn> {
   if (call.scope.isCancelled) return { kind: 'refuse', error: CANCELLED };
   const tool = catalog.find(name);
   if (tool) return { kind: 'run', tool, ticket: call.join(tool), input };
-  return { kind: 'refuse', error: startError ? startFailed(startError) : noSuchTool(name, catalog.list()) };
+  return { kind: 'refuse', error: noSuchTool(name, catalog.list(), startError) };
 }
 
-/** `pool.call`: a call with no policy, so that of its steps only the one that executes it does anything. */
+/** `pool.call`: a call that skips the policy, and gives the tool's value in place of a result. */
 export async function ownCall(services: Services, name: string, args: unknown, options: CallOptions): Promise<unknown> {
   const { ledger, lifetime, defaults } = services;
   // Above the call's own scope, to tell an abort from `pool.cancel`.
@@ -34,7 +34,7 @@ export async function ownCall(services: Services, name: string, args: unknown, o
     wants: 'value',
     onFault: (late, fault) => fault.source === 'cancelled_teardown' && late.reportLate(fault, abort.isCancelled),
   };
-  const call = new Call(context, 0, { callId: claimId(undefined, new Set()), name }, new CancelScope(abort));
+  const call = new Call(context, 0, { callId: inventId(), name }, new CancelScope(abort));
   call.args = { form: 'clone', value: args };
   const tooMany = overload(ledger);
   ledger.add(call, args);

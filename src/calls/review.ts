@@ -13,7 +13,7 @@ export function needsReview({ context }: Call, { ending, author }: Draft): boole
   return mayReword || (author === 'tool' && outputGuardrails.length > 0);
 }
 
-/** The step after the tool: `formatError`, and then output guardrails, which so see the very text that the model would. */
+/** The step after the tool: `formatError`, then output guardrails, so that those see the very text that the model would. */
 export async function review(call: Call, draft: Draft): Promise<Ending> {
   call.move({ phase: 'reviewing' });
   // A hook may need a worker, which the parent must not keep from it.

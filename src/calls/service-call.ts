@@ -2,11 +2,17 @@
 import type { PlacedTool } from '../pool/line.js';
 import { Ticket } from '../pool/ticket.js';
 import { CancelScope, INTERRUPTED } from '../shared/cancel-scope.js';
-import { failure, type Failed, type Request, type Returned, type ServiceQuestion } from '../shared/protocol.js';
+import {
+  failure,
+  returned,
+  type Failed,
+  type Request,
+  type Returned,
+  type ServiceQuestion,
+} from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
 import type { Call } from './call.js';
 import { startFailed } from './endings.js';
-import { Family } from './family.js';
 import { limitOf } from './settings.js';
 
 /** The call's own timeout is for the model's work, and may be far too short for this. */
@@ -20,7 +26,7 @@ async function runService(call: Call, question: ServiceQuestion, scope: CancelSc
   const startError = catalog.isComplete || find() ? undefined : await scope.wait(catalog.load());
   scope.throwIfCancelled();
   const tool = find();
-  if (!tool) return startError ? failure(startFailed(startError)) : { status: 'returned', value: undefined };
+  if (!tool) return startError ? failure(startFailed(startError)) : returned(undefined);
 
   const line = lanes.lineFor(tool);
   if (parent.nesting.holdsUp(line)) {
@@ -43,7 +49,7 @@ async function runService(call: Call, question: ServiceQuestion, scope: CancelSc
 
 /** The call's clock stands still meanwhile. */
 export async function callService(call: Call, question: ServiceQuestion): Promise<Returned | Failed> {
-  const family = (call.family ??= new Family(call.scope));
+  const family = call.ensureFamily();
   const scope = new CancelScope(family.scope);
   const { countdown } = call.ticket!.task!;
   countdown.pause();

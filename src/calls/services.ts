@@ -11,7 +11,7 @@ import { callChild } from './child-call.js';
 import { Ledger } from './ledger.js';
 import { inherit } from './settings.js';
 
-/** Services, and the scope whose cancel disposes them. */
+/** Services, and the cancel scope that disposes them. */
 export interface Owned extends Services {
   owner: CancelScope;
 }

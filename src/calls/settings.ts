@@ -16,7 +16,9 @@ export interface Defaults extends ScopeOptions {
 }
 
 export interface Settings {
+  /** The limits that overrule a tool's own: those of the `run` or `call`. */
   readonly beforeTool: Limits;
+  /** The limits for a tool that sets none: those of the scope or pool. */
   readonly afterTool: Limits;
   readonly app: unknown;
   readonly maxOutputChars: number;

@@ -14,7 +14,7 @@ interface Memo {
 
 /** Makes a snapshot only when one is asked for. Whatever has not changed in it is the same object as before. */
 export class Snapshots {
-  readonly watchers = new Events<void>();
+  readonly #watchers = new Events<void>();
   readonly #services: Services;
   readonly #memos = new WeakMap<Call, Memo>();
   /** By key, in the order in which the calls came. Those in `#touched` may be out of date. */
@@ -31,11 +31,11 @@ export class Snapshots {
       // One that no snapshot has shown is forgotten as it ends, so a pool that takes none keeps nothing.
       if (call.phase === 'done' && !this.#calls.has(call.identity.key)) this.#touched.delete(call);
       else this.#touched.add(call);
-      if (this.watchers.isHeard) announceSoon();
+      if (this.#watchers.isHeard) announceSoon();
     };
     services.catalog.watch(() => {
       this.#tools = undefined;
-      if (this.watchers.isHeard) announceSoon();
+      if (this.#watchers.isHeard) announceSoon();
     });
   }
 
@@ -50,15 +50,15 @@ export class Snapshots {
   }
 
   watch(listener: () => void): () => void {
-    if (!this.watchers.isHeard) this.#announced = this.get();
-    return this.watchers.subscribe(listener);
+    if (!this.#watchers.isHeard) this.#announced = this.get();
+    return this.#watchers.subscribe(listener);
   }
 
   #announce(): void {
     if (this.get() === this.#announced) return;
     this.#announced = this.get();
-    this.watchers.emit();
-    this.watchers.deliver();
+    this.#watchers.emit();
+    this.#watchers.deliver();
   }
 
   /** Says whether what is shown of the call has changed. */

@@ -1,6 +1,6 @@
 import type { PlacedTool, Source } from './line.js';
 
-/** Of two tools with one name, a page tool keeps it, since a script's are known only later. Or else the earlier one. */
+/** Which of two sources keeps a name that both have: page tools, since a script's are known only later, or else the earlier. */
 const cameFirst = (source: Source, other: Source): boolean =>
   source.isOnPage === other.isOnPage ? source.addedAt < other.addedAt : source.isOnPage;
 
@@ -13,7 +13,7 @@ export class Catalog {
   readonly #watchers = new Set<() => void>();
   #byName?: Map<string, PlacedTool>;
 
-  /** Whoever makes one with a parent passes that parent's changes on to `changed`. */
+  /** It does not watch its parent: its owner calls `changed` when the parent changes. */
   constructor(parent?: Catalog, visible?: readonly string[]) {
     this.#parent = parent;
     this.#visible = visible && new Set(visible);
@@ -82,6 +82,7 @@ export class Catalog {
     return this.all().filter((tool) => !tool.appOnly);
   }
 
+  /** Throws if two tools have one name. */
   checkNames(): void {
     this.#parent?.checkNames();
     const shadowed = this.#candidates().find((tool) => this.find(tool.name) !== tool);

@@ -14,7 +14,7 @@ import type { WorkerPhase } from './worker.js';
 /** Parents that wait for a nested call do not count toward `maxWorkers`, so this keeps their workers bounded. */
 const MAX_WAITING_WORKERS = 16;
 
-export interface DispatcherOptions {
+interface DispatcherOptions {
   maxWorkers: number;
   startTimeoutMs: number;
   emit(event: WorkerEvent): void;

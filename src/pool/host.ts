@@ -48,6 +48,10 @@ export abstract class Host implements Controls {
   abstract reportStray(failed: Failed): void;
   protected abstract send(task: Task): void;
 
+  get isWorker(): boolean {
+    return this.id !== undefined;
+  }
+
   get isIdle(): boolean {
     return this.holders === 0 && this.tasks.size === 0;
   }

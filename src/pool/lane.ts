@@ -2,6 +2,9 @@ import type { Host, HostOptions } from './host.js';
 import { OUTDATED, type Claim, type Line, type PlacedTool, type Source } from './line.js';
 import { Station } from './station.js';
 
+/** `joined`: it has not asked for the host yet. `aside`: it has given the host back while hooks decide. */
+type Place = 'joined' | 'waiting' | 'aside' | 'holding';
+
 /** Runs its calls one at a time, in order, on a worker of its own. What happens to that worker is in `station.ts`. */
 export class Lane implements Line {
   readonly #name: string;
@@ -9,7 +12,7 @@ export class Lane implements Line {
   /** One for each source of its tools, which nearly always all have the same. */
   readonly #stations = new Map<Source, Station>();
   /** In call order, across batches. */
-  readonly #places = new Map<Claim, 'joined' | 'waiting' | 'aside' | 'holding'>();
+  readonly #places = new Map<Claim, Place>();
   #holder?: { claim: Claim; host: Host };
 
   constructor(name: string, options: HostOptions) {
@@ -60,6 +63,7 @@ export class Lane implements Line {
   }
 
   async reset(): Promise<void> {
+    // The stations finish their reset in the next dispatch, which an idle lane would not otherwise get.
     this.#options.onChange();
     this.#holder?.claim.interrupt();
     await Promise.all(Array.from(this.#stations.values(), (station) => station.reset()));
@@ -84,7 +88,10 @@ export class Lane implements Line {
     const claim = this.#holder ? undefined : this.#next();
     if (!claim) return;
     const { tool } = claim;
-    if (!tool.source.isCurrent(tool)) return void claim.refuse(OUTDATED);
+    if (!tool.source.isCurrent(tool)) {
+      claim.refuse(OUTDATED);
+      return;
+    }
     const station = this.#stationOf(tool.source);
     if ([...this.#stations.values()].some((each) => each.isBusyFor(tool))) return;
 

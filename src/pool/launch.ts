@@ -10,16 +10,16 @@ const IMPORTER = `onmessage = ({ data }) => import(data).then(() => '', String).
   postMessage({ cause: missing ? 'it imports ' + missing.name + ', which gave HTTP ' + missing.responseStatus : error });
 }))`;
 
-interface Script {
+interface ScriptAddress {
   url: URL;
   isModule: boolean;
 }
 
 /** A `Worker` does not tell its URL, so the constructor is watched for the length of one synchronous call. */
-function makeWatched(make: () => Worker): { worker: Worker; script?: Script } {
+function makeWatched(make: () => Worker): { worker: Worker; script?: ScriptAddress } {
   const Original = globalThis.Worker;
   if (!Original || !globalThis.location) return { worker: make() };
-  const scripts = new Map<Worker, Script>();
+  const scripts = new Map<Worker, ScriptAddress>();
   const Watched = new Proxy(Original, {
     construct(target, args: ConstructorParameters<typeof Worker>, newTarget) {
       const worker: Worker = Reflect.construct(target, args, newTarget);
@@ -75,7 +75,7 @@ async function faultOfModule(url: URL, signal: AbortSignal): Promise<string | un
 /** A worker that is starting, and what is needed to say why its script did not load. */
 export class Launch {
   readonly worker: Worker;
-  readonly #script?: Script;
+  readonly #script?: ScriptAddress;
   readonly #closed = new AbortController();
   /** What the page's CSP has refused to load into a worker since this one was made. */
   readonly #blocked: string[] = [];
@@ -105,7 +105,7 @@ export class Launch {
     this.#closed.abort();
   }
 
-  async #findCause({ url, isModule }: Script): Promise<string | undefined> {
+  async #findCause({ url, isModule }: ScriptAddress): Promise<string | undefined> {
     // A report leaves out the fragment, and of a blob's or another origin's URL it gives only the start.
     const names = [url.href.replace(/#.*/, ''), url.origin, url.protocol.slice(0, -1)];
     if (this.#blocked.some((blocked) => names.includes(blocked))) {

@@ -61,7 +61,7 @@ export interface Line {
   readonly holder?: Claim;
   /** Takes a place. */
   join(claim: Claim): void;
-  /** Asks for a host, in place of any that it holds. It is granted one when its turn comes. */
+  /** Asks for a host, which it is granted when its turn comes. A lane first takes back the one that it holds. */
   request(claim: Claim): void;
   /** Gives the host back, or stops asking for one, and keeps the place. */
   stepAside(claim: Claim): void;

@@ -16,12 +16,12 @@ export class Nesting {
   readonly #line: Line;
   readonly #parent?: Nesting;
   readonly #onChange: () => void;
-  /** Those that are in a line. */
+  /** Its nested calls that are in a line. */
   readonly #children = new Set<Nesting>();
   readonly #resumeParent?: () => void;
-  /** The nearest ancestor that holds a worker or a lane. */
+  /** The nearest ancestor that holds a worker or a lane, and so keeps it from others while it waits for this call. */
   readonly #blocked?: Nesting;
-  /** How many of the calls that block this one hold a worker or a lane themselves. */
+  /** Of the calls whose `#blocked` this is, how many hold a worker or a lane. While none does, it gets no further. */
   #blockersWithHosts = 0;
   /** How many nested calls it waits for, in a line or with a hook. */
   #waits = 0;

@@ -1,7 +1,7 @@
 import { Runner } from '../runtime/runner.js';
+import { isKillable } from '../runtime/setups.js';
 import { toError } from '../shared/errors.js';
 import type { EndReason } from '../shared/events.js';
-import { KILLABLE } from '../shared/lane.js';
 import type { Failed, JobNotice, Outcome, Returned, StopReason } from '../shared/protocol.js';
 import type { Tools } from '../shared/tool.js';
 import { Host, type HostOptions } from './host.js';
@@ -42,7 +42,7 @@ export class PageHost extends Host {
   }
 
   kill(task: Task): void {
-    if (KILLABLE in Object(this.#tools[task.job.name]!.setup)) this.end('killed');
+    if (isKillable(this.#tools[task.job.name]!)) this.end('killed');
     else this.#abandon(task);
   }
 
@@ -82,13 +82,14 @@ export class PageHost extends Host {
     this.#endIfLost();
   }
 
+  /** Nothing can stop a tool on the page, so its task ends without it. */
   #abandon({ job }: Task): void {
     this.#runner.stop(job.id, 'cancelled', 0);
     this.#runner.running.delete(job.id);
     this.finish(job.id, { status: 'stopped' });
   }
 
-  /** Not under a call, which has its own words for what happened. */
+  /** Waits until no call is here, so that a running one ends with its tool's own account of the loss, not as cancelled. */
   #endIfLost(): void {
     if (!this.#hasLostState || !this.isIdle || this.endReason) return;
     this.end('crashed');

@@ -6,7 +6,7 @@ import type { PlacedTool, Source } from './line.js';
 import { Queue, type Room } from './queue.js';
 import { hasSameRules } from './worker.js';
 
-export interface ScriptOptions extends Omit<FleetOptions, 'onTools'> {
+interface ScriptOptions extends Omit<FleetOptions, 'onTools'> {
   /** Hears that its tools have become known, or that a deployment has changed them. */
   onToolsChanged(): void;
 }
@@ -56,6 +56,7 @@ export class Script implements Source {
   /** `forLanes` is how many of its workers lanes are waiting for. */
   dispatch(room: Room, forLanes: number): void {
     const wanted = forLanes + this.line.dispatch(room);
+    // Until its tools are known no call can wait for it, and one worker is enough to tell them.
     this.fleet.adjust(this.#loading ? 1 : wanted);
   }
 

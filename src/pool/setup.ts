@@ -3,7 +3,9 @@ import type { Failed, Returned } from '../shared/protocol.js';
 import type { Client, Task } from './task.js';
 
 /** `again`: it was reset, or failed for a reason that will pass, and whoever needs it should ask once more. */
-export type SetupOutcome = Returned | Failed | { status: 'again' };
+type SetupOutcome = Returned | Failed | { status: 'again' };
+
+type SetupStatus = 'running' | 'done' | 'failed';
 
 export interface SetupOptions {
   app: unknown;
@@ -21,7 +23,7 @@ export class Setup {
   readonly #outcome: Promise<SetupOutcome>;
   readonly #waiting = new Set<Client>();
   #progress?: { value: unknown };
-  #status: 'running' | 'done' | 'failed' = 'running';
+  #status: SetupStatus = 'running';
 
   constructor({ client, kept, shouldRetry }: SetupOptions, start: (client: Client) => Task) {
     this.task = start({ key: client.key, graceMs: client.graceMs, kept, onProgress: (value) => this.#report(value) });
@@ -34,7 +36,7 @@ export class Setup {
     });
   }
 
-  get status(): 'running' | 'done' | 'failed' {
+  get status(): SetupStatus {
     return this.#status;
   }
 

@@ -1,14 +1,9 @@
 import { withResolvers, type Resolvers } from '../shared/async.js';
 import type { ToolSpec } from '../shared/protocol.js';
 import type { Host, HostOptions } from './host.js';
+import { Retries } from './retries.js';
 import type { Setup, SetupOptions } from './setup.js';
-import type { Client } from './task.js';
-
-/**
- * When to try a failed `setup` again, counted from the loss of the last worker, which may still hold a file or a lock.
- * Chromium lets a killed worker run for two seconds, and a busy machine adds to that. Any other lets go at once.
- */
-const RETRY_MS = { killed: [200, 2_200, 4_000], other: [200] };
+import { NO_CALL, type Client } from './task.js';
 
 /** What a station needs of the source of its tools. */
 interface Supply {
@@ -23,31 +18,37 @@ interface Need {
   graceMs: number;
 }
 
+/**
+ * Whether a lost host is replaced before a call asks for one. Each call earns one such restart, so a worker that keeps
+ * dying is not replaced for ever: `none` → a call gets the host → `earned` → the host is lost → `due` → `none`.
+ */
+type Restart = 'none' | 'earned' | 'due';
+
 /** The life of a lane's state: the host that holds it, the standby, and what outlasts them both. */
 export class Station {
   readonly #lane: string;
   readonly #source: Supply;
-  readonly #options: HostOptions;
+  readonly #retries: Retries;
+  /** By `setupKey`. */
   readonly #needs = new Map<string | undefined, Need>();
   /** What the ready-made tools have committed, by `setup`. */
   #kept = new Map<string | undefined, Map<string, unknown>>();
   #host?: Host;
+  #restart: Restart = 'none';
   #standby?: Host;
-  /** Whether a call has run on the host, and left state that only the host has. */
-  #isDirty = false;
-  #wasReset = false;
-  /** Each use earns one restart and each host one standby, so a worker that keeps dying is not replaced for ever. */
-  #restart: 'no' | 'earned' | 'due' = 'no';
+  /** Each host gets one standby, so one that fails is not replaced for ever. */
   #isStandbyDue = true;
-  #retryTimes: number[] = [];
-  /** While either is set, no call starts. */
-  #isWaitingToRetry = false;
-  #dropping?: Resolvers<void>;
+  /** Whether a call has run on the host, and left state that only the host has. */
+  #hasUsedState = false;
+  /** Whether such state was lost, and no result has told the model yet. */
+  #hasUntoldLoss = false;
+  /** From a `reset` until the host has gone. */
+  #resetting?: Resolvers<void>;
 
   constructor(lane: string, source: Supply, options: HostOptions) {
     this.#lane = lane;
     this.#source = source;
-    this.#options = options;
+    this.#retries = new Retries(options);
   }
 
   get hasHost(): boolean {
@@ -56,11 +57,11 @@ export class Station {
 
   /** Whether a call must wait, for a reason that one more worker would not remove. */
   isBusyFor(tool: ToolSpec): boolean {
-    return this.#isWaitingToRetry || !!this.#dropping || (!!this.#host && !this.#host.isFreeFor(tool));
+    return this.#retries.isWaiting || !!this.#resetting || (!!this.#host && !this.#host.isFreeFor(tool));
   }
 
   isSetUp(tool: ToolSpec): boolean {
-    return this.hasHost && !this.#dropping && (!tool.setupKey || this.#host!.setupOf(tool)?.status === 'done');
+    return this.hasHost && !this.#resetting && (!tool.setupKey || this.#host!.setupOf(tool)?.status === 'done');
   }
 
   /** The host for a call, unless a worker has to start first. */
@@ -85,31 +86,31 @@ export class Station {
 
   /** A call starts. Says whether state was lost that the model has not been told of. */
   noteRun(tool: ToolSpec): boolean {
-    this.#isDirty ||= !tool.isDurable;
-    return this.#wasReset && !tool.isDurable;
+    this.#hasUsedState ||= !tool.isDurable;
+    return this.#hasUntoldLoss && !tool.isDurable;
   }
 
   noteResetTold(): void {
-    this.#wasReset = false;
+    this.#hasUntoldLoss = false;
   }
 
   /** Drops all state, once what is running has stopped. */
   reset(): Promise<void> {
-    this.#dropping ??= withResolvers();
+    this.#resetting ??= withResolvers();
     this.#needs.clear();
     this.#dismissStandby();
     this.#host?.stopSetups();
-    return this.#dropping.promise;
+    return this.#resetting.promise;
   }
 
   /** Catches up with what has happened to the hosts. */
   tidy(): void {
     if (this.#standby?.endReason) this.#standby = undefined;
-    if (this.#host?.endReason || (this.#dropping && this.#host?.isIdle)) this.#lose();
-    if (this.#dropping && !this.#host) {
+    if (this.#host?.endReason || (this.#resetting && this.#host?.isIdle)) this.#lose();
+    if (this.#resetting && !this.#host) {
       this.#kept = new Map();
-      this.#dropping.resolve();
-      this.#dropping = undefined;
+      this.#resetting.resolve();
+      this.#resetting = undefined;
     }
     for (const [key, { tool }] of this.#needs) if (!this.#source.isCurrent(tool)) this.#needs.delete(key);
   }
@@ -117,38 +118,26 @@ export class Station {
   /** Sets up what no call is waiting for yet. Says whether that takes a worker which is not there. */
   prepare(): boolean {
     const [first] = this.#needs.values();
-    if (!first || this.#isWaitingToRetry) return false;
+    if (!first || this.#retries.isWaiting) return false;
     if (!this.#host) {
       if (this.#restart !== 'due') return false;
       this.#host = this.#adopt(first.tool);
       if (!this.#host) return true;
-      this.#restart = 'no';
+      this.#restart = 'none';
     }
-    if (!this.#continueSetups(this.#host)) return false;
-
-    if (
-      this.#isStandbyDue &&
-      this.#host.id !== undefined &&
-      [...this.#needs.values()].some(({ tool }) => tool.standby)
-    ) {
-      this.#standby = this.#pin(first.tool);
-      if (!this.#standby) return true;
-      this.#isStandbyDue = false;
-    }
-    if (this.#standby) this.#continueSetups(this.#standby);
-    return false;
+    return this.#continueSetups(this.#host) && this.#prepareStandby(this.#host, first.tool);
   }
 
   dispose(): void {
     this.#needs.clear();
     this.#host?.dispose();
     this.#standby?.dispose();
-    this.#dropping?.resolve();
+    this.#resetting?.resolve();
   }
 
   /** No worker can start, so nothing more is tried until a call asks. */
   giveUp(): void {
-    if (this.#restart === 'due') this.#restart = 'no';
+    if (this.#restart === 'due') this.#restart = 'none';
     this.#isStandbyDue = false;
   }
 
@@ -158,12 +147,24 @@ export class Station {
     return host;
   }
 
+  /** The next host: the standby, or else a free worker. */
   #adopt(tool: ToolSpec): Host | undefined {
     if (!this.#standby?.serves(tool)) this.#dismissStandby();
     const host = this.#standby ?? this.#pin(tool);
     this.#standby = undefined;
     this.#isStandbyDue = true;
     return host;
+  }
+
+  /** Says whether the standby takes a worker which is not there. */
+  #prepareStandby(host: Host, tool: ToolSpec): boolean {
+    if (this.#isStandbyDue && host.isWorker && [...this.#needs.values()].some((need) => need.tool.standby)) {
+      this.#standby = this.#pin(tool);
+      if (!this.#standby) return true;
+      this.#isStandbyDue = false;
+    }
+    if (this.#standby) this.#continueSetups(this.#standby);
+    return false;
   }
 
   #dismissStandby(): void {
@@ -174,13 +175,10 @@ export class Station {
   #lose(): void {
     const host = this.#host!;
     host.end('retired');
-    const now = this.#options.clock.now();
-    const times = RETRY_MS[host.endReason === 'killed' ? 'killed' : 'other'].map((ms) => now + ms);
-    // A worker that was killed before this one may outlast it.
-    this.#retryTimes = [...times, ...this.#retryTimes.filter((time) => time > times.at(-1)!)];
-    this.#wasReset ||= this.#isDirty;
-    this.#isDirty = false;
-    this.#restart = this.#restart === 'earned' ? 'due' : 'no';
+    this.#retries.noteLoss(host.endReason);
+    this.#hasUntoldLoss ||= this.#hasUsedState;
+    this.#hasUsedState = false;
+    this.#restart = this.#restart === 'earned' ? 'due' : 'none';
     this.#host = undefined;
   }
 
@@ -189,7 +187,7 @@ export class Station {
     const lacking = [...this.#needs.values()].find(({ tool }) => host.setupOf(tool)?.status !== 'done');
     if (lacking && host.isIdle && !host.setupOf(lacking.tool)) {
       this.#startSetup(host, lacking, {
-        key: 0,
+        key: NO_CALL,
         graceMs: lacking.graceMs,
         onLateFailure: (failed) => host.reportStray(failed),
       });
@@ -199,35 +197,29 @@ export class Station {
 
   #startSetup(host: Host, need: Need, client: Client): Setup {
     const { tool, app } = need;
-    const wasReset = (): boolean => this.#needs.get(tool.setupKey) !== need;
-    const shouldRetry = (): boolean => wasReset() || this.#onSetupFailed(host, tool);
+    // A `setup` that a reset has stopped did not fail: the calls that waited for it start a new one.
+    const wasDropped = (): boolean => this.#needs.get(tool.setupKey) !== need;
+    const shouldRetry = (): boolean => wasDropped() || this.#onSetupFailed(host, tool);
     return host.setUp(tool, { app, client, kept: this.keptFor(tool), shouldRetry });
   }
 
   /** Says whether the `setup` will be tried again. One that will not is forgotten until a call needs it. */
   #onSetupFailed(host: Host, tool: ToolSpec): boolean {
-    const { clock, onChange } = this.#options;
     if (host === this.#standby) this.#dismissStandby();
     if (host !== this.#host) return false;
 
-    const retryAt = this.#retryTimes.find((time) => time > clock.now());
-    // Not one that hung, or closed its worker.
-    const hasThrown = host.id !== undefined && host.isFreeFor(tool) && !host.endReason;
-    if (retryAt === undefined || !hasThrown) {
+    // Only a worker's `setup` that threw is tried again: not one that hung, or closed its worker.
+    const hasThrown = host.isWorker && host.isFreeFor(tool) && !host.endReason;
+    if (!hasThrown || !this.#retries.schedule()) {
       this.#needs.delete(tool.setupKey);
       return false;
     }
     // In a new worker if that loses nothing: libraries remember a failed start, and half a start may hold files itself.
-    if (!this.#isDirty) {
+    if (!this.#hasUsedState) {
       host.end('retired');
       this.#host = undefined;
       this.#restart = 'due';
     }
-    this.#isWaitingToRetry = true;
-    clock.after(retryAt - clock.now(), () => {
-      this.#isWaitingToRetry = false;
-      onChange();
-    });
     return true;
   }
 }

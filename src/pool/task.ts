@@ -3,6 +3,7 @@ import type { ToolError } from '../shared/errors.js';
 import { applyChanges, type Changes } from '../shared/memory.js';
 import {
   failure,
+  returned,
   type CallQuestion,
   type Failed,
   type Job,
@@ -19,6 +20,9 @@ import { Countdown } from './countdown.js';
 
 /** Only a stalled database takes this long. */
 const COMMIT_TIMEOUT_MS = 60_000;
+
+/** The `key` of a job that no call has asked for. Those of calls start at 1. */
+export const NO_CALL = 0;
 
 /** Who a job is for. */
 export interface Client {
@@ -69,6 +73,7 @@ export class Task {
   readonly #clock: Clock;
   readonly #outcome = withResolvers<Returned | Failed>();
   readonly #ended = withResolvers();
+  /** True before the tool has ended, if a timeout or a cancel gave the outcome. */
   #hasOutcome = false;
   #state: State;
 
@@ -121,11 +126,13 @@ export class Task {
     const reply = (answer: Returned | Failed): void => {
       if (this.phase === 'running' || this.phase === 'committing') this.#controls.reply(this, number, answer);
     };
-    if (question.kind === 'call') return void this.client.onCall?.(question).then(reply);
-    if (question.kind === 'service') return void this.client.onService?.(question).then(reply);
-    if (question.kind === 'commit') this.#commitWithPrincipal(question.changes);
-    else this.countdown[question.kind]();
-    reply({ status: 'returned', value: undefined });
+    if (question.kind === 'call') void this.client.onCall?.(question).then(reply);
+    else if (question.kind === 'service') void this.client.onService?.(question).then(reply);
+    else {
+      if (question.kind === 'commit') this.#commitWithPrincipal(question.changes);
+      else this.countdown[question.kind]();
+      reply(returned(undefined));
+    }
   }
 
   /** The tool has ended. */
@@ -182,7 +189,7 @@ export class Task {
   #end(): void {
     if (this.#state.phase !== 'ended') this.#state.disarm();
     this.#state = { phase: 'ended' };
-    // A host remembers its setups and its last job. Their clients lead to whole batches, and those to earlier hosts.
+    // A host keeps the tasks of its setups and its last job. The client's callbacks would keep a whole batch in memory.
     this.client = { key: this.client.key, graceMs: this.client.graceMs };
     this.#ended.resolve();
   }

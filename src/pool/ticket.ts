@@ -14,7 +14,7 @@ export interface TicketClient extends Client {
   onStart?(worker: number | undefined): void;
 }
 
-export interface TicketOptions {
+interface TicketOptions {
   tool: PlacedTool;
   /** The ticket of the call that made this one. */
   parent?: Ticket;
@@ -33,16 +33,18 @@ export class Ticket implements Claim {
   readonly number = ++lastNumber;
   readonly nesting: Nesting;
   readonly mayPass: boolean;
-  /** Its lane lost its state since the last answer. */
+  /** Its lane has lost state, and this call's result is the one to tell the model. */
   isAfterReset = false;
   /** It ran where a kill would lose state. */
   risksState = false;
   /** The job that it sent last. */
   task?: Task;
   readonly #options: TicketOptions;
-  #access?: Resolvers<Grant | Failed>;
-  /** Its lane was reset after it was granted a host, so it must ask for the new one. */
-  #isStale = false;
+  /**
+   * The line's answer, from when the ticket asks for a host. A reset of its lane can void it during any `await`, and
+   * the ticket then asks again.
+   */
+  #grant?: Resolvers<Grant | Failed>;
 
   constructor(options: TicketOptions) {
     this.tool = options.tool;
@@ -64,14 +66,13 @@ export class Ticket implements Claim {
   /** Waits until the calls ahead have made room. */
   acquire(): Promise<Grant | Failed> {
     const { line, scope, onChange } = this.#options;
-    if (!this.#access || this.#isStale) {
-      this.#access = withResolvers();
-      this.#isStale = false;
+    if (!this.#grant) {
+      this.#grant = withResolvers();
       this.nesting.setHost(undefined);
       line.request(this);
       onChange();
     }
-    return scope.wait(this.#access.promise);
+    return scope.wait(this.#grant.promise);
   }
 
   /** Waits for a host on which the tool is set up. */
@@ -82,15 +83,15 @@ export class Ticket implements Claim {
     scope.throwIfCancelled();
 
     const { host, station } = grant;
-    if (tool.setupKey && host.setupOf(tool)?.status !== 'done' && !this.#isStale) {
+    if (this.#holdsGrant && tool.setupKey && host.setupOf(tool)?.status !== 'done') {
       client.onSetUp?.();
       const options = { app, client };
       const setup = host.setupOf(tool) ?? station?.setUp(host, tool, options) ?? host.setUp(tool, options);
       const outcome = await setup.wait(client, scope);
       if (outcome.status === 'failed') return outcome;
-      this.#isStale ||= outcome.status === 'again';
+      if (outcome.status === 'again') this.#voidGrant();
     }
-    return this.#isStale ? this.prepare(app, client) : grant;
+    return this.#holdsGrant ? grant : this.prepare(app, client);
   }
 
   /** Takes a job to where its tool runs, and brings back the outcome. */
@@ -102,14 +103,14 @@ export class Ticket implements Claim {
     const grant = await (request.kind === 'check' ? this.acquire() : this.prepare(request.app, client));
     if ('error' in grant) return grant;
     scope.throwIfCancelled();
-    if (this.#isStale) return this.run(request, client);
+    if (!this.#holdsGrant) return this.run(request, client);
 
     const { host, station } = grant;
     const task = (this.task = host.start(tool, request, station ? { ...client, kept: station.keptFor(tool) } : client));
     scope.onCancel(() => task.stop('cancelled'));
     if (station && request.kind !== 'check') {
       this.isAfterReset = station.noteRun(tool) && request.kind === 'answer';
-      this.risksState = (host.id !== undefined || tool.isKillable) && !tool.isDurable;
+      this.risksState = (host.isWorker || tool.isKillable) && !tool.isDurable;
     }
     client.onStart?.(host.id);
     const outcome = await task.outcome;
@@ -121,7 +122,7 @@ export class Ticket implements Claim {
 
   /** Lets go of the host while hooks decide, and keeps the place in line. */
   stepAside(): void {
-    this.#access = undefined;
+    this.#voidGrant();
     this.nesting.setHost(undefined);
     this.#options.line.stepAside(this);
     this.#options.onChange();
@@ -135,17 +136,28 @@ export class Ticket implements Claim {
 
   grant(grant: Grant): void {
     this.nesting.setHost(grant.host);
-    this.#access!.resolve(grant);
+    this.#grant!.resolve(grant);
   }
 
+  /** A call whose tool is running is cancelled. One that has yet to start goes on with the lane's next host. */
   interrupt(): void {
     const isRunning = this.task?.phase === 'running' && this.task.job.kind !== 'check';
     if (isRunning) this.#options.scope.cancel();
-    else this.#isStale = true;
+    else this.#voidGrant();
   }
 
   refuse(error: ToolError): void {
     this.#options.line.leave(this);
-    this.#access!.resolve(failure(error));
+    this.#grant!.resolve(failure(error));
+  }
+
+  /** After `acquire`: whether the host that it gave is still the one to use. */
+  get #holdsGrant(): boolean {
+    return this.#grant !== undefined;
+  }
+
+  /** Makes the next `acquire` ask the line again. */
+  #voidGrant(): void {
+    this.#grant = undefined;
   }
 }

@@ -39,6 +39,7 @@ export class PoolWorker extends Host {
   /** When it last became idle or stopping. */
   since = 0;
   readonly #options: WorkerOptions;
+  /** The ids of jobs that were told to stop, and have not yet. */
   readonly #stopping = new Set<number>();
   #state: State = { phase: 'new' };
 

@@ -12,8 +12,10 @@ import { Progress } from './progress.js';
 /** What a job needs of the worker, or the page, that it runs in. */
 export interface Environment {
   notify(notice: JobNotice): void;
-  /** Gives the function that asks, without yielding, whether this job must stop. `hasAsked` is true once it has asked
-   * the page something, after which the page may have stopped its clock. */
+  /**
+   * Gives the function that asks, without yielding, whether this job must stop. `hasAsked` is true once the job has
+   * sent the page a `Question`, after which the page may have stopped its clock.
+   */
   probeFor(job: Job): (hasAsked: boolean) => StopReason | undefined;
 }
 
@@ -23,6 +25,11 @@ export const INVOCATION = Symbol.for('toolpool.invocation');
 // A probe costs 2 to 4 ms in Chromium, so short calls never pay for one.
 const FIRST_POLL_MS = 10;
 const POLL_MS = 70;
+
+function valueOf(answer: Returned | Failed): unknown {
+  if (answer.status === 'failed') throw toCallError(answer.error, answer.severity);
+  return answer.value;
+}
 
 /** One running job, as its tool sees it. */
 export class Invocation {
@@ -36,7 +43,7 @@ export class Invocation {
   #progress?: Progress;
   #nextPoll: number;
   /** Those that the page has yet to answer, by number. */
-  readonly #questions = new Map<number, Resolvers<Returned | Failed | undefined>>();
+  readonly #questions = new Map<number, Resolvers<Returned | Failed>>();
   #lastQuestion = 0;
   #hasEnded = false;
 
@@ -68,7 +75,7 @@ export class Invocation {
       call: (name, args = {}, options = {}) =>
         this.call(name, { form: 'clone', value: args }, options) as Promise<never>,
       checkpoint: () => {
-        // The cheapest clock there is. Reading it only every nth time would miss a cancel once a fast loop turns slow.
+        // `Date.now()` is the cheapest clock. Reading it only every nth time would miss a cancel once a fast loop slows.
         if (Date.now() >= this.#nextPoll) this.poll();
       },
     };
@@ -103,9 +110,7 @@ export class Invocation {
 
   /** Gives `undefined` if no tool offers the service. If the service commits, this job is committed in the same step. */
   async useService(name: string, request: unknown): Promise<unknown> {
-    const answer = await this.#ask({ kind: 'service', name, request });
-    if (answer.status === 'failed') throw toCallError(answer.error, answer.severity);
-    return answer.value;
+    return valueOf(await this.#ask({ kind: 'service', name, request }));
   }
 
   /** For a killable tool. Its lane sets up again, once the call that is running has its outcome. */
@@ -125,7 +130,7 @@ export class Invocation {
         : new DOMException('The call was cancelled', 'AbortError'));
     this.stopped = { reason, graceEnd: performance.now() + graceMs };
     this.#nextPoll = 0;
-    for (const question of this.#questions.values()) question.resolve(undefined);
+    for (const question of this.#questions.values()) question.resolve(failure(CANCELLED));
     // The tool's abort listeners are the application's code, which must not run inside the pool's own cancel.
     queueMicrotask(() => this.#controller?.abort(reason));
   }
@@ -157,22 +162,20 @@ export class Invocation {
   async #call(name: string, args: PackedArgs, options: { timeoutMs?: number }): Promise<unknown> {
     check("the tool's name", name, ['a string', isText]);
     checkOptions(options, { timeoutMs: DURATION });
-    const answer = await this.#ask({ kind: 'call', name, args, timeoutMs: options.timeoutMs });
-    if (answer.status === 'failed') throw toCallError(answer.error, answer.severity);
-    return answer.value;
+    return valueOf(await this.#ask({ kind: 'call', name, args, timeoutMs: options.timeoutMs }));
   }
 
   async #ask(question: Question): Promise<Returned | Failed> {
     this.throwIfStopped();
     const number = ++this.#lastQuestion;
-    const answered = withResolvers<Returned | Failed | undefined>();
+    const answered = withResolvers<Returned | Failed>();
     if (this.#hasEnded) return failure(CANCELLED);
     this.#questions.set(number, answered);
     try {
       this.#environment.notify({ toolpool: 'question', id: this.job.id, number, question });
       const answer = await answered.promise;
       this.throwIfStopped();
-      return answer ?? failure(CANCELLED);
+      return answer;
     } finally {
       this.#questions.delete(number);
     }

@@ -1,5 +1,6 @@
 import { Validator, type OutputUnit, type SchemaDraft } from '@cfworker/json-schema';
 import { check, isObject, OBJECT } from '../shared/options.js';
+import { keyOfStep } from '../shared/schema-branches.js';
 import type { Issue, Schema } from '../shared/schema.js';
 
 function draftOf({ $schema }: Record<string, unknown>): SchemaDraft {
@@ -21,7 +22,7 @@ function toIssues(errors: OutputUnit[]): Issue[] {
       path: instanceLocation
         .split('/')
         .slice(1)
-        .map((step) => decodeURI(step).replaceAll('~1', '/').replaceAll('~0', '~')),
+        .map((step) => keyOfStep(decodeURI(step))),
     }));
 }
 

@@ -5,6 +5,7 @@ const BURST = 10;
 export class Progress {
   readonly #send: (value: unknown) => void;
   #held?: { value: unknown };
+  /** Each value sent moves this on by one interval. Values go at once until it is a whole burst ahead of the clock. */
   #paidUntil = 0;
   #timer?: ReturnType<typeof setTimeout>;
 

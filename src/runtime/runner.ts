@@ -1,7 +1,9 @@
-import { describeThrown, severityOf } from '../shared/errors.js';
+import { severityOf } from '../shared/errors.js';
 import {
   failure,
+  returned,
   SERVICE,
+  toolFailure,
   type Failed,
   type Job,
   type Outcome,
@@ -20,10 +22,8 @@ import { toChecked, Validator } from './validate.js';
 
 function toFailure(thrown: unknown, { job, stopped }: Invocation): Failed {
   const severity = stopped && thrown === stopped.reason ? 'aborted' : severityOf(thrown);
-  return failure({ code: 'tool_error', ...describeThrown(thrown, job.maxOutputChars) }, severity);
+  return toolFailure(thrown, job.maxOutputChars, severity);
 }
-
-const returned = (value: unknown): Returned => ({ status: 'returned', value });
 
 /** Runs jobs on tools. One lives in each worker, and others on the page for page tools. */
 export class Runner {

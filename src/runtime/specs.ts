@@ -1,5 +1,4 @@
 import { describeThrown } from '../shared/errors.js';
-import { DURABLE, KILLABLE } from '../shared/lane.js';
 import {
   check,
   checkOptions,
@@ -17,7 +16,7 @@ import {
 import { DESCRIBE_WITH, SERVICE, type ToolSpec } from '../shared/protocol.js';
 import type { Tool, Tools } from '../shared/tool.js';
 import { declaredSchema } from './declared-schema.js';
-import { findSetups, laneNameOf } from './setups.js';
+import { findSetups, isDurable, isKillable, laneNameOf } from './setups.js';
 
 // The widest pattern that OpenAI, Anthropic and Gemini all accept.
 const NAME: Rule = [
@@ -87,7 +86,7 @@ export function toSpecs(tools: Tools): ToolSpec[] {
     standby: setups.get(name)?.standby ?? false,
     describeWith: Reflect.get(tool, DESCRIBE_WITH),
     service: Reflect.get(tool, SERVICE)?.name,
-    isDurable: DURABLE in Object(tool.setup),
-    isKillable: KILLABLE in Object(tool.setup),
+    isDurable: isDurable(tool),
+    isKillable: isKillable(tool),
   }));
 }

@@ -1,12 +1,12 @@
 // What passes between the pool and the place where a tool runs, be that a worker or the page.
 import { cloneWith, type Parcel } from './clone.js';
-import type { Severity, Thrown, ToolError } from './errors.js';
+import { describeThrown, type Severity, type Thrown, type ToolError } from './errors.js';
 import type { Changes } from './memory.js';
 import type { ToolImage } from './output.js';
 import type { ObjectSchema } from './schema.js';
 import type { ToolContext, ToolInfo } from './tool.js';
 
-/** Under this key a ready-made page tool has its spec's `describeWith`. */
+/** Under this key a ready-made page tool has the function that writes its description from the other tools. */
 export const DESCRIBE_WITH = Symbol.for('toolpool.describeWith');
 
 /** Under this key a ready-made tool has the `Service` that it offers to others. */
@@ -26,6 +26,7 @@ export interface ToolSpec extends Omit<ToolInfo, 'inputSchema' | 'timeoutMs'> {
   cancelGraceMs?: number;
   /** Names the `setup` that it needs. A lane's tools share one. */
   setupKey?: string;
+  /** Its lane keeps a second worker set up. */
   standby: boolean;
   /** It commits all its state, and so loses none with its worker. */
   isDurable: boolean;
@@ -82,10 +83,10 @@ export interface Returns {
   value: unknown;
   /** Runs a call, and gives a copy of its value, with all that the copy holds as text for guardrails. */
   shown: { value: unknown; answer: Answer };
+  /** As `shown`, for a model's code. Its copy is the value's JSON, so it gets no more than a model would. */
+  json: { value: string | undefined; answer: Answer };
   /** Runs the tool's `Service` on the input. */
   service: unknown;
-  /** The same for a model's code, whose copy is the value's JSON: it gets no more than a model would. */
-  json: { value: string | undefined; answer: Answer };
 }
 
 export interface Checked {
@@ -146,11 +147,17 @@ export interface Stopped {
 
 export type Outcome = Returned | Failed | Stopped;
 
+export const returned = (value: unknown): Returned => ({ status: 'returned', value });
+
 export const failure = (error: ToolError, severity: Severity = 'error'): Failed => ({
   status: 'failed',
   error,
   severity,
 });
+
+/** For what a tool threw, or what was thrown on sending its arguments or value. */
+export const toolFailure = (thrown: unknown, maxChars?: number, severity?: Severity): Failed =>
+  failure({ code: 'tool_error', ...describeThrown(thrown, maxChars) }, severity);
 
 export type StopReason = 'timeout' | 'cancelled';
 
@@ -188,7 +195,7 @@ export interface WorkerApi {
 export type Question = { kind: 'commit'; changes: Changes } | ClockQuestion | CallQuestion | ServiceQuestion;
 
 /** Stops the job's own countdown, or lets it run again. */
-export interface ClockQuestion {
+interface ClockQuestion {
   kind: 'pause' | 'resume';
 }
 

@@ -4,11 +4,14 @@ export type SchemaNode = Record<string, unknown>;
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
+/** One step of a JSON Pointer, as the key that it names. */
+export const keyOfStep = (step: string): string => step.replaceAll('~1', '/').replaceAll('~0', '~');
+
 /** What a `$ref` within the same schema points at. */
 export function resolveRef(root: SchemaNode, ref: unknown): unknown {
   if (typeof ref !== 'string' || !/^#(\/|$)/.test(ref)) return undefined;
   const steps = ref.split('/').slice(1);
-  return steps.reduce<unknown>((node, step) => Object(node)[step.replaceAll('~1', '/').replaceAll('~0', '~')], root);
+  return steps.reduce<unknown>((node, step) => Object(node)[keyOfStep(step)], root);
 }
 
 /** The schemas that all apply wherever this one does. */

@@ -30,7 +30,7 @@ export interface ObjectSchema {
 /** The `vendor` of a schema that itself honours or refuses every key, declared or not, as the ready-made tools' do. */
 export const CHECKS_OWN_KEYS = 'toolpool-ready-made';
 
-const MAX_ISSUES = 20;
+export const MAX_ISSUES = 20;
 
 export function listIssues(issues: readonly Issue[]): string {
   const lines = issues.slice(0, MAX_ISSUES).map(({ message, path = [] }) => {

@@ -2,7 +2,7 @@
 export function cut(text: string, limit: number): string {
   if (text.length <= limit) return text.toWellFormed();
   // Text that is cut a second time, to make room for a prefix, keeps one marker with the whole count.
-  // One in the head or tail that is kept belongs to the text itself.
+  // Only the middle is searched for it: a marker in the head or tail, which are kept, is the text's own.
   const kept = Math.max(Math.floor(limit / 2) - 40, 0);
   const earlier = /\n\[(\d{1,15}) characters cut]\n/.exec(text.slice(kept, text.length - kept));
   if (earlier) earlier.index += kept;

@@ -6,7 +6,7 @@ import { Digits } from './loose-json.js';
 import { nameOf, Repairs, Unreadable, type Path } from './repairs.js';
 import type { Shape } from './shape.js';
 
-export interface Fitting {
+interface Fitting {
   repairs: Repairs;
   /** False until validation has failed. Only numbers that would be rounded are then changed. */
   mayConvert: boolean;

@@ -1,4 +1,5 @@
 import { isObject } from '../../shared/options.js';
+import { MAX_ISSUES } from '../../shared/schema.js';
 import { nameOf, type Path } from './repairs.js';
 import type { Shape } from './shape.js';
 
@@ -36,7 +37,7 @@ export function findUndeclared(value: unknown, shape: Shape, path: Path = [], fo
 export function describeMisnamed(keys: Undeclared[]): { message: string }[] {
   return keys
     .filter(({ missing }) => missing.length > 0)
-    .slice(0, 20)
+    .slice(0, MAX_ISSUES)
     .map(({ path, missing }) => ({
       message: `${nameOf(path)}: There is no such field. Leave it out, or use one that is not given: ${missing.join(', ')}.`,
     }));
