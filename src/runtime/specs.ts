@@ -1,5 +1,4 @@
 import { describeThrown } from '../shared/errors.js';
-import { DURABLE, KILLABLE } from '../shared/lane.js';
 import {
   check,
   checkOptions,
@@ -11,12 +10,13 @@ import {
   isObject,
   isText,
   OBJECT,
+  STRING,
   type Rule,
 } from '../shared/options.js';
 import { DESCRIBE_WITH, SERVICE, type ToolSpec } from '../shared/protocol.js';
 import type { Tool, Tools } from '../shared/tool.js';
 import { declaredSchema } from './declared-schema.js';
-import { findSetups, laneNameOf } from './setups.js';
+import { findSetups, isDurable, isKillable, laneNameOf } from './setups.js';
 
 // The widest pattern that OpenAI, Anthropic and Gemini all accept.
 const NAME: Rule = [
@@ -25,7 +25,7 @@ const NAME: Rule = [
 ];
 
 const RULES: Record<string, Rule> = {
-  description: ['a string', (value) => typeof value === 'string'],
+  description: STRING,
   input: ['a Standard Schema, such as one from zod or jsonSchema()', (value) => '~standard' in Object(value)],
   setup: FUNCTION,
   timeoutMs: DURATION,
@@ -83,10 +83,10 @@ export function toSpecs(tools: Tools): ToolSpec[] {
     appOnly: !!tool.appOnly,
     needsApproval: !!tool.needsApproval,
     setupKey: setups.get(name)?.key,
-    standby: Object(tool.lane).standby === true,
+    standby: setups.get(name)?.standby ?? false,
     describeWith: Reflect.get(tool, DESCRIBE_WITH),
     service: Reflect.get(tool, SERVICE)?.name,
-    isDurable: DURABLE in Object(tool.setup),
-    isKillable: KILLABLE in Object(tool.setup),
+    isDurable: isDurable(tool),
+    isKillable: isKillable(tool),
   }));
 }
