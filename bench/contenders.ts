@@ -23,7 +23,7 @@ async function warmed(contender, workers) {
   return contender;
 }
 
-export function toolpool(workers, options) {
+function newToolpool(workers, options) {
   const pool = createToolPool({ worker: () => new ToolWorker(), maxWorkers: workers, ...options });
   async function all(name, list) {
     const results = await pool.run(
@@ -33,7 +33,7 @@ export function toolpool(workers, options) {
     if (failed) throw new Error(failed.content);
     return results;
   }
-  return warmed({ pool, all, close: () => pool.dispose() }, workers);
+  return { pool, all, close: () => pool.dispose() };
 }
 
 export function startComlink() {
@@ -42,27 +42,35 @@ export function startComlink() {
 }
 
 /** Driven by hand: calls are dealt to the workers in turn, all at once. */
-export function comlink(workers) {
+function newComlink(workers) {
   const started = times(workers, startComlink);
   const all = (name, list) => Promise.all(list.map((args, index) => started[index % workers].api[name](args)));
-  return warmed({ all, close: () => started.forEach(({ worker }) => worker.terminate()) }, workers);
+  return { all, close: () => started.forEach(({ worker }) => worker.terminate()) };
 }
 
-export function workerPool(workers) {
+function newWorkerPool(workers) {
   const pool = workerpool.pool(workerpoolUrl, {
     minWorkers: workers,
     maxWorkers: workers,
     workerOpts: { type: 'module' },
   });
   const all = (name, list) => Promise.all(list.map((args) => pool.exec(name, [args])));
-  return warmed({ pool, all, close: () => pool.terminate(true) }, workers);
+  return { pool, all, close: () => pool.terminate(true) };
 }
 
-export function threads(workers, { concurrency = 1 } = {}) {
+function newThreads(workers, { concurrency = 1 } = {}) {
   const pool = Pool(() => spawn(new ThreadsWorker()), { size: workers, concurrency });
   const all = (name, list) => Promise.all(list.map((args) => pool.queue((api) => api[name](args))));
-  return warmed({ all, close: () => pool.terminate(true) }, workers);
+  return { all, close: () => pool.terminate(true) };
 }
+
+/** These have only been made: their workers may be yet to start. */
+export const COLD = { toolpool: newToolpool, comlink: newComlink, workerpool: newWorkerPool, threads: newThreads };
+
+export const toolpool = (workers, options) => warmed(newToolpool(workers, options), workers);
+export const comlink = (workers) => warmed(newComlink(workers), workers);
+export const workerPool = (workers) => warmed(newWorkerPool(workers), workers);
+export const threads = (workers, options) => warmed(newThreads(workers, options), workers);
 
 export function mainThread() {
   return { all: (name, list) => Promise.all(list.map(async (args) => work[name](args))), close() {} };

@@ -1,5 +1,5 @@
 // Each measure gives milliseconds by contender: the median of rounds in which the contenders take turns.
-import { comlink, mainThread, sleep, startComlink, threads, times, toolpool, workerPool } from './contenders.js';
+import { COLD, comlink, mainThread, sleep, startComlink, threads, times, toolpool, workerPool } from './contenders.js';
 
 /** Chromium lets a terminated loop burn a core for two seconds, which must not fall on the next contender. */
 export const AFTER_KILL_MS = 2_300;
@@ -164,6 +164,19 @@ export async function afterTimeout() {
   });
   await Promise.all([ours.close(), theirs.close()]);
   return medians;
+}
+
+/** From making a pool to its first result. toolpool's worker script also loads zod. */
+export function firstResult() {
+  async function turn(start) {
+    let contender;
+    const sample = await timed(() => (contender = start(1)).all('add', [SUM]));
+    await contender.close();
+    await sleep(100);
+    return sample;
+  }
+  const turns = Object.entries(COLD).map(([name, start]) => [name, () => turn(start)]);
+  return interleave(21, Object.fromEntries(turns));
 }
 
 export async function checkpoint() {

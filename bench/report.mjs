@@ -38,6 +38,7 @@ function table(head, rows) {
 
 /** The medians as Markdown: each contender's times, the ratios between them, the stalls, and what lanes cost. */
 export function report({
+  firstResult,
   oneCall,
   burst,
   afterTimeout,
@@ -56,6 +57,7 @@ export function report({
   python,
 }) {
   const times = [
+    ['From a new pool to its first result', firstResult],
     ['One trivial call', oneCall],
     ['A burst of 2,000 calls', burst],
     ['The next call after a timeout', afterTimeout],
@@ -65,6 +67,7 @@ export function report({
   ].map(([name, medians]) => [name, ...Object.keys(PEERS).map((peer) => time(medians[peer]))]);
 
   const figures = [
+    ['The first result, to workerpool', ratio(firstResult.toolpool / firstResult.workerpool)],
     ['One trivial call, to Comlink', ratio(oneCall.toolpool / oneCall.comlink)],
     ['A burst, to workerpool', ratio(burst.toolpool / burst.workerpool)],
     ['After a timeout, to starting a Comlink worker', ratio(afterTimeout.toolpool / afterTimeout.comlink)],

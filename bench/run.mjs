@@ -7,6 +7,7 @@ import { startServer } from '../e2e/server.mjs';
 import { report } from './report.mjs';
 
 const MEASURES = {
+  firstResult: ['firstResult'],
   oneCall: ['oneCall'],
   burst: ['burst'],
   afterTimeout: ['afterTimeout'],

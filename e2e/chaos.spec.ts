@@ -12,12 +12,12 @@ const IN_ANY_RUN = [
   ['slow', 'throw', 'close'].map((how) => `setup: ${how}`),
   ['doubled', 'comma', 'fenced', 'misnamed'].map((flaw) => `repaired: ${flaw}`),
   ['extra', 'extra_page'].map((name) => `added: ${name}`),
-  ['code: ok', 'code: timeout', 'code: lane_cycle', 'called by code: ok'],
+  ['code: ok', 'code: timeout', 'code: lane_cycle', 'called by code: ok', 'child ran: code'],
   ['warm', 'reset', 'told of lost state', 'standby took over', 'crowd of parents', 'loose child cancelled'],
 ].flat();
-const LONG_RUN = 10_000;
+const LONG_RUN = 50_000;
 const IN_A_LONG_RUN = [
-  ['code: cancelled', 'called by code: cancelled', 'child ran: code'],
+  ['code: cancelled', 'called by code: cancelled'],
   ['worker_lost', 'child: tool_error', 'added: extra_lane', 'scope disposed with calls'],
   ['shared', 'guarded', 'standby_lane', 'page_lane', 'extra'].map((name) => `child ran: ${name}`),
 ].flat();

@@ -1,8 +1,7 @@
 import { transfer, wrap, type Endpoint, type Remote } from 'comlink';
 import { coalesced } from '../shared/async.js';
 import { checkDepth, cloneWith } from '../shared/clone.js';
-import { describeThrown } from '../shared/errors.js';
-import { failure, makeFlag } from '../shared/protocol.js';
+import { makeFlag, toolFailure } from '../shared/protocol.js';
 import type { Failed, Flags, Job, Outcome, Report, Returned, StopReason, WorkerApi } from '../shared/protocol.js';
 
 export function flagStop({ stop, timeout }: Flags, reason: StopReason): void {
@@ -77,7 +76,7 @@ export class Connection {
       await this.#api.reply(id, number, transfer(answer, (answer.status === 'returned' && answer.transfer) || []));
     } catch (thrown) {
       // A page tool's value could not be cloned.
-      void this.#api.reply(id, number, failure({ code: 'tool_error', ...describeThrown(thrown) }));
+      void this.#api.reply(id, number, toolFailure(thrown));
     }
   }
 
@@ -99,7 +98,7 @@ export class Connection {
       reports = await this.#api.run(input?.form === 'value' ? transfer(jobs, input.transfer) : jobs);
     } catch (thrown) {
       // The message could not be cloned, so nothing was sent.
-      const outcome = failure({ code: 'tool_error', ...describeThrown(thrown) });
+      const outcome = toolFailure(thrown);
       reports = jobs.map(({ id }) => ({ id, outcome }));
     }
     this.#openRequests--;

@@ -68,7 +68,16 @@ async function drill(audit, { makeScope }, planChain) {
   await inScope({ app: { setup: 'quick' } }, async (run, scope) => {
     await run([planChain(['first_lane', 'page', 'first_lane'])]);
     await run([planChain(['page', 'plain'], { act: 'yield', timeoutMs: 1 })]);
-    await run([planChain(['code', 'plain']), planChain(['code', 'page', 'code'])]);
+    const chains = [
+      ['code', 'plain'],
+      ['code', 'page', 'code'],
+      ['page', 'code'],
+    ];
+    // In a batch, the run's timeout comes before the tool's, which a busy machine could use up.
+    await run(
+      chains.map((chain) => planChain(chain, { timeoutMs: Infinity })),
+      { timeoutMs: Infinity },
+    );
     await run([planChain(['plain', 'code'], { act: 'spin', timeoutMs: 500 })]);
     const setUps = audit.seen['set up'];
     await audit.tend(scope, 'warm', 'standby');
