@@ -36,5 +36,6 @@ test('the limits are 200 levels and 16 MiB of UTF-8', () => {
   expect(parseArguments(JSON.parse(nested(100_000))).problem.code).toBe('limit_exceeded');
   expect(parseArguments({ a: 'x'.repeat(2 ** 24 - 8) }).problem).toBeUndefined();
   expect(parseArguments({ a: 'x'.repeat(2 ** 24 - 7) }).problem.code).toBe('limit_exceeded');
+  expect(parseArguments({ a: '€'.repeat(Math.ceil(2 ** 24 / 3)) }).problem?.code).toBe('limit_exceeded');
   expect(parseArguments({ a: 'é'.repeat(2 ** 23) }).problem.code).toBe('limit_exceeded');
 });

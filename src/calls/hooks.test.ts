@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { output } from '../entries/index.js';
-import { aborted, codes, gate, makePool, named, never, rejection, tool } from '../testing/pool.js';
+import { aborted, codes, gate, makePool, named, never, rejection, tool, until } from '../testing/pool.js';
 
 const approved = { decision: 'approve' };
 
@@ -210,4 +210,49 @@ test('a call behind a deferred one is pending at once, however busy its lane is'
   pool.call('slow').catch(() => {});
   await seen({ type: 'started' });
   expect(codes(await pool.run(named('asks', 'slow'), { sequential: true }))).toEqual(['pending', 'pending']);
+});
+
+test('an output guardrail, as the only hook, sees the arguments that the tool got', async () => {
+  const { pool } = makePool({ it: tool(() => 1, { input: z.object({ unit: z.string().default('m') }) }) });
+  const guardrail = vi.fn();
+  await pool.run(named('it'), { guardrails: { output: [guardrail] } });
+  expect(guardrail.mock.calls[0][0].arguments).toEqual({ unit: 'm' });
+});
+
+test('always answers no waiting call of another tool', async () => {
+  const asking = tool(() => 1, { needsApproval: true });
+  const { pool } = makePool({ it: asking, other: asking }, { approve: 'wait' });
+  const batch = pool.run(named('it', 'other'));
+  await until(pool, ({ calls }) => calls.every(({ phase }) => phase === 'awaiting_approval'));
+  pool.decide(1, { ...approved, always: true });
+  pool.decide(2, { decision: 'reject' });
+  expect(codes(await batch)).toEqual(['ok', 'not_approved']);
+});
+
+test('a deferral is never remembered, so its call can be resumed', async () => {
+  const { pool } = makePool({ it: tool(() => 1, { needsApproval: true }) });
+  const previous = await pool.run(named('it'), { approve: () => ({ decision: 'defer', always: true }) });
+  const resumed = await pool.run(named('it'), { previous, approve: () => approved });
+  expect(codes([...previous, ...resumed])).toEqual(['pending', 'ok']);
+});
+
+test('a call that is cancelled while it waits for approval is said not to have run', async () => {
+  const { pool } = makePool({ it: tool(never, { needsApproval: true }) });
+  const [result] = await pool.run(named('it'), { approve: ({ key }) => (pool.cancel(key), never()) });
+  expect(result.content).toBe('The call was cancelled. It did not run.');
+});
+
+test('whenever a cancel comes, no hook is asked afterwards', async () => {
+  for (let microtasks = 0; microtasks < 20; microtasks++) {
+    const log = [];
+    const asked = gate();
+    const { pool } = makePool({ it: tool(never) });
+    const input = [() => asked.open(), () => void log.push('asked')];
+    const batch = pool.run(named('it'), { guardrails: { input } });
+    await asked.opened;
+    for (let passed = 0; passed < microtasks; passed++) await undefined;
+    log.push('cancelled');
+    pool.cancel(1);
+    expect([codes(await batch), log.at(-1)]).toEqual([['cancelled'], 'cancelled']);
+  }
 });

@@ -387,3 +387,45 @@ test('a model’s code gets the JSON that a model would, and nothing that it hid
   }
   expect(guardrail.mock.calls[0][1].content).toBe('{"account":"masked","roles":["a"]}');
 });
+
+test('a model’s code cannot call an appOnly tool', async () => {
+  const token = vi.fn();
+  const asCode = tool((_args, context) => invocationOf(context).call('token', { form: 'json', json: '{}' }));
+  const { pool } = makePool({ token: tool(token, { appOnly: true }) }, { pageTools: { asCode } });
+  expect(await contentOf(pool, named('asCode')[0])).toMatch(/no tool named "token"/);
+  expect(token).not.toHaveBeenCalled();
+});
+
+test('an escalation cancels children at once, though their parent ignores its signal', async () => {
+  fakeTime();
+  const send = vi.fn();
+  const fail = gate();
+  const { pool, seen } = makePool(
+    {
+      parent: tool((_args, { call }) => (void call('send'), never())),
+      send: tool(send, { needsApproval: true }),
+      bad: tool(() => fail.opened.then(() => Promise.reject(new FatalError('No')))),
+    },
+    { approve: 'wait' },
+  );
+  const batch = rejection(pool.run(named('parent', 'bad')));
+  const { calls } = await until(pool, (now) => now.calls[2]?.phase === 'awaiting_approval');
+  fail.open();
+  await seen({ type: 'failed', name: 'bad' });
+  expect(pool.decide(calls[2].key, approved)).toBe(false);
+  await vi.advanceTimersByTimeAsync(250);
+  expect([codes((await batch).results), send.mock.calls]).toEqual([['cancelled', 'tool_error'], []]);
+});
+
+test('a parent’s clock stands still until the last of its children has an answer', async () => {
+  fakeTime();
+  const parent = tool((_args, { call }) => Promise.all([call('asks'), call('asks')]), { timeoutMs: 100 });
+  const { pool, seen } = makePool({ parent, asks: tool(() => 1, { needsApproval: true }) }, { approve: 'wait' });
+  const batch = pool.run(named('parent'));
+  await until(pool, ({ calls }) => calls.filter(({ phase }) => phase === 'awaiting_approval').length === 2);
+  pool.decide(2, approved);
+  await seen({ type: 'finished', key: 2 });
+  await vi.advanceTimersByTimeAsync(60_000);
+  pool.decide(3, approved);
+  expect(codes(await batch)).toEqual(['ok']);
+});

@@ -40,6 +40,13 @@ test('a call sent twice runs once, but only within a batch and only with an id',
   expect(runs).toBe(4);
 });
 
+test('calls with different ids are never one call, even where each id comes twice', async () => {
+  const run = vi.fn();
+  const { pool } = makePool({ it: tool(run) });
+  await pool.run(['a', 'b'].flatMap((id) => [1, 2].map((n) => ({ id, name: 'it', arguments: { n } }))));
+  expect(run).toHaveBeenCalledTimes(4);
+});
+
 test('a cut-off call never runs', async () => {
   const run = vi.fn();
   const { pool } = makePool({ it: tool(run) });
@@ -151,13 +158,14 @@ test('outputs and errors are cut', async () => {
 });
 
 test('past 10,000 waiting calls, the rest end at once', async () => {
-  const { pool, seen } = makePool({ hang: tool(never) });
+  const { pool, seen } = makePool({ hang: tool(never) }, { pageTools: { ok: tool(() => 1) } });
   const controller = new AbortController();
   const batch = pool.run(Array(10_001).fill({ name: 'hang' }), { signal: controller.signal }).catch((error) => error);
   expect(await seen({ type: 'failed' })).toMatchObject({
     index: 10_000,
     result: { error: { code: 'limit_exceeded' } },
   });
+  await expect(pool.call('ok')).rejects.toMatchObject({ code: 'limit_exceeded' });
   controller.abort();
   expect(new Set(codes((await batch).results.slice(0, -1)))).toEqual(new Set(['cancelled']));
 });

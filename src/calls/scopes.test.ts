@@ -266,3 +266,23 @@ test('a script that cannot start is nothing to a scope that knows all its tools'
   expect(names(await pool.scope({ tools: ['ok'] }).tools())).toEqual(['ok']);
   await expect(pool.scope({ tools: ['ok', 'other'] }).tools()).rejects.toThrow('No worker could start');
 });
+
+test('a scope of a scope keeps the guardrails of all above it, the outermost first', async () => {
+  const log = [];
+  const guarded = (name) => ({ guardrails: { input: [() => void log.push(name)] } });
+  const { pool } = makePool({ ok }, guarded('pool'));
+  await pool.scope(guarded('outer')).scope(guarded('inner')).run(named('ok'));
+  expect(log).toEqual(['pool', 'outer', 'inner']);
+});
+
+test('what waits for a script to start settles when the script is removed', async () => {
+  const { pool, seen } = makePool({ ok });
+  await pool.tools();
+  const silent = Object.assign(new EventTarget(), { terminate() {} });
+  const remove = pool.add({ worker: () => silent });
+  const waiting = [pool.run(named('extra')), pool.tools()];
+  await seen({ type: 'worker_starting', worker: 2 });
+  remove();
+  const [results, tools] = await Promise.all(waiting);
+  expect([codes(results), names(tools)]).toEqual([['unknown_tool'], ['ok']]);
+});

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { aiSdkTools } from '../entries/ai-sdk.js';
 import { FatalError } from '../entries/index.js';
 import { agentTools } from '../entries/openai-agents.js';
+import { invocationOf } from '../tools/ready-made.js';
 import { aborted, codes, drain, gate, makePool, named, never, rejection, tool } from '../testing/pool.js';
 
 afterEach(() => vi.useRealTimers());
@@ -83,4 +84,23 @@ test('nor is what a hook throws once it has seen the output', async () => {
   const output = [(_call, { content }) => Promise.reject(new Error(`Could not judge ${content}`))];
   const { message, cause } = await rejection(pool.run(named('gives'), { guardrails: { output } }));
   expect([message, cause.message]).toEqual([expect.not.stringContaining('SECRET'), `Could not judge ${SECRET}`]);
+});
+
+test('a BatchError’s message does not quote what formatError has replaced', async () => {
+  const { pool } = makePool(tools, { formatError: () => 'Unavailable' });
+  expect((await rejection(pool.run(named('fatal')))).message).toBe('The batch failed: fatal: Unavailable');
+});
+
+test('a call that has committed is ok without its output, if a cancel cuts its review short', async () => {
+  const { pool } = makePool({
+    saves: tool((_args, context) =>
+      invocationOf(context)
+        .commit([])
+        .then(() => SECRET),
+    ),
+  });
+  const output = [({ key }) => (pool.cancel(key), never())];
+  expect(await pool.run(named('saves'), { guardrails: { output } })).toMatchObject([
+    { status: 'ok', content: 'The call took effect, but was stopped before its output could be checked.' },
+  ]);
 });

@@ -41,7 +41,11 @@ test.each([
   const batch = pool.run(named('hang', 'send'));
   await seen({ type: 'started', name: 'hang' });
   workers[0].crash();
-  expect((await batch)[1]).toMatchObject({ status: 'error', content: expect.stringMatching(/updated.*did not run/) });
+  expect((await batch)[1]).toMatchObject({
+    status: 'error',
+    error: { code: 'worker_start_failed' },
+    content: expect.stringMatching(/updated.*did not run/),
+  });
   expect(run).not.toHaveBeenCalled();
 });
 

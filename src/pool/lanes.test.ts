@@ -330,3 +330,21 @@ test('a call does not start beside a setup that a standby is still running', asy
   loaded.open([]);
   expect(codes(await checked)).toEqual(['ok']);
 });
+
+test('the notice of a reset outlasts the loss of a worker that no call has used', async () => {
+  const { pool } = makeLane(() => []);
+  await pool.run(named('push'));
+  await pool.reset('db');
+  await pool.warm('db');
+  await pool.reset('db');
+  expect((await pool.run(named('push')))[0].reset).toBe(true);
+});
+
+test('the notice of a reset counts toward maxOutputChars', async () => {
+  const { pool } = makePool({ long: tool(() => 'x'.repeat(1_000), { lane: 'db' }) }, { maxOutputChars: 500 });
+  await pool.run(named('long'));
+  await pool.reset('db');
+  const [{ content }] = await pool.run(named('long'));
+  expect(content).toMatch('was reset');
+  expect(content.length).toBeLessThanOrEqual(500);
+});

@@ -1,8 +1,9 @@
+import { resolveObjectURL } from 'node:buffer';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createToolPool } from '../entries/index.js';
-import { codes, fakeWorker, named, never, recorded, tool } from '../testing/pool.js';
+import { codes, fakeWorker, makePool, named, never, recorded, tool } from '../testing/pool.js';
 
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
@@ -32,4 +33,15 @@ test.each(['worker', 'page'])('a lane in the %s keeps nothing of the batch that 
   const pool = createToolPool(where === 'page' ? { pageTools: tools } : { worker: () => fakeWorker(tools) });
   onTestFinished(() => pool.dispose());
   await collected(await pool.run(named('laned')).then(([result]) => new WeakRef(result)));
+});
+
+test('a worker that ends leaves no blob URL behind', async () => {
+  const made = vi.spyOn(URL, 'createObjectURL');
+  onTestFinished(() => made.mockRestore());
+  const live = () => made.mock.results.filter(({ value }) => resolveObjectURL(value));
+  const { pool } = makePool({});
+  await pool.tools();
+  expect(live()).not.toEqual([]);
+  pool.dispose();
+  expect(live()).toEqual([]);
 });

@@ -1,5 +1,8 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { resolveObjectURL } from 'node:buffer';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { tryProbing } from '../../workers/probe.js';
 import { BatchError, FatalError } from '../entries/index.js';
+import { invocationOf } from '../tools/ready-made.js';
 import { aborted, codes, fakeWorker, gate, makePool, named, never, rejection, tool } from '../testing/pool.js';
 
 const fakeTime = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
@@ -351,4 +354,133 @@ test('a stream’s later call tries again after a failed start', async () => {
     yield { name: 'read' };
   }
   expect(codes(await pool.run(calls())).at(-1)).toBe('ok');
+});
+
+test('a listener that calls the pool hears each event once', async () => {
+  const { pool, events } = makePool(tools);
+  const own = [];
+  const unsubscribe = pool.subscribe(() => (unsubscribe(), own.push(pool.call('ok'))));
+  await pool.run(named('ok'));
+  await Promise.all(own);
+  expect(events.filter(({ type }) => type === 'queued').map(({ key }) => key)).toEqual([1, 2]);
+});
+
+test('a tool with concurrency does not join the worker of another tool', async () => {
+  const release = gate();
+  const { pool, seen } = makePool({ ...tools, shared: tool(() => release.opened, { concurrency: 3 }) });
+  const batch = pool.run(named('hang', 'shared'), { cancelGraceMs: 0 });
+  await seen({ type: 'started', name: 'shared' });
+  pool.cancel(1);
+  await seen({ reason: 'killed' });
+  release.open();
+  expect(codes(await batch)).toEqual(['cancelled', 'ok']);
+});
+
+test('past maxWorkers stopping workers, the oldest is killed early', async () => {
+  fakeTime();
+  const { pool, events, seen } = makePool(tools, { maxWorkers: 2, cancelGraceMs: 9_000 });
+  for (const key of [1, 2, 3]) {
+    const batch = pool.run(named('hang'));
+    await seen({ type: 'started', key });
+    pool.cancel(key);
+    await Promise.all([batch, vi.advanceTimersByTimeAsync(1)]);
+  }
+  const { worker } = await seen({ type: 'started', key: 1 });
+  expect(events.filter(({ reason }) => reason === 'killed')).toMatchObject([{ worker }]);
+  expect(pool.stats().workers.stopping).toBe(2);
+});
+
+test('a spare is kept again once a worker has started after a failure', async () => {
+  fakeTime();
+  const worker = vi.fn(() => fakeWorker(tools)).mockImplementationOnce(() => JSON.parse('{'));
+  const { pool } = makePool({}, { worker });
+  expect(codes(await pool.run(named('ok')))).toEqual(['worker_start_failed']);
+  await vi.advanceTimersByTimeAsync(50);
+  await pool.run(named('ok'));
+  await vi.advanceTimersByTimeAsync(100);
+  const { starting, idle } = pool.stats().workers;
+  expect(starting + idle).toBe(2);
+});
+
+test.each(['takes too long', 'is disposed of'])('a starting worker that %s is terminated', async (how) => {
+  fakeTime();
+  const terminate = vi.fn();
+  const worker = vi.fn(() => Object.assign(new EventTarget(), { terminate }));
+  const { pool, seen } = makePool({}, { worker });
+  const listing = rejection(pool.tools());
+  await seen({ type: 'worker_starting' });
+  if (how === 'takes too long') await vi.advanceTimersByTimeAsync(31_000);
+  else pool.dispose();
+  await listing;
+  expect(terminate).toHaveBeenCalledTimes(worker.mock.calls.length);
+});
+
+test('starting a worker leaves the page’s Worker as it was', async () => {
+  const Original = vi.fn();
+  vi.stubGlobal('Worker', Original).stubGlobal('location', new URL('https://app.test/'));
+  onTestFinished(() => vi.unstubAllGlobals());
+  await makePool(tools).pool.tools();
+  expect(globalThis.Worker).toBe(Original);
+});
+
+test('whenever a cancel comes, a call that has not been sent to its worker never is', async () => {
+  const cases = new Set();
+  for (let microtasks = 0; microtasks < 40; microtasks++) {
+    const { pool, events } = makePool(tools);
+    await pool.tools();
+    const batch = pool.run(named('hang'));
+    for (let passed = 0; passed < microtasks; passed++) await undefined;
+    const wasSent = pool.stats().calls.running === 1;
+    pool.cancel(1);
+    await batch;
+    expect(events.some(({ type }) => type === 'started')).toBe(wasSent);
+    cases.add(wasSent);
+  }
+  expect([...cases]).toEqual([false, true]);
+});
+
+test('a call for a shared worker gets its signal, however soon after its start it is cancelled', async () => {
+  fakeTime();
+  const { pool, seen } = makePool({ polite: tool((_args, { signal }) => aborted(signal), { concurrency: 2 }) });
+  await pool.tools();
+  const batch = pool.run(named('polite'));
+  // The `started` event would come a microtask too late, when the job has left for the worker.
+  for (let passed = 0; passed < 100 && pool.stats().calls.running === 0; passed++) await undefined;
+  pool.cancel(1);
+  expect(codes(await batch)).toEqual(['cancelled']);
+  await seen({ type: 'worker_recovered' });
+});
+
+test('a checkpoint does not take the cancel of its worker’s last call for its own', async () => {
+  // Node has blob URLs, but not the synchronous request with which a checkpoint reads them.
+  class BlobRequest {
+    open = (_method, url) => (this.url = url);
+    send = () => expect(resolveObjectURL(this.url)).toBeDefined();
+  }
+  vi.stubGlobal('XMLHttpRequest', BlobRequest);
+  tryProbing();
+  onTestFinished(() => (vi.unstubAllGlobals(), tryProbing()));
+  const { pool, seen } = makePool({
+    polite: tool((_args, { signal }) => aborted(signal), { lane: 'db', cancelGraceMs: 60_000 }),
+    polls: tool((_args, context) => invocationOf(context).poll(), { lane: 'db' }),
+  });
+  const batch = pool.run(named('polite', 'polls'));
+  pool.cancel((await seen({ type: 'started' })).key);
+  expect(codes(await batch)).toEqual(['cancelled', 'ok']);
+});
+
+test('dispose lets a call that has committed finish, and then ends its worker', async () => {
+  const [committed, release] = [gate(), gate()];
+  const saves = tool(async (_args, context) => {
+    await invocationOf(context).commit([]);
+    committed.open();
+    return release.opened;
+  });
+  const { pool, seen } = makePool({ saves });
+  const batch = rejection(pool.run(named('saves')));
+  await committed.opened;
+  pool.dispose();
+  release.open('saved');
+  expect((await batch).results).toMatchObject([{ status: 'ok', content: 'saved' }]);
+  await seen({ reason: 'disposed', worker: 1 });
 });
