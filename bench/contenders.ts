@@ -5,6 +5,7 @@ import { Pool, spawn } from 'threads';
 import { createToolPool } from 'toolpool';
 import workerpool from 'workerpool';
 import ComlinkWorker from './comlink.worker.js?worker';
+import SchemalessWorker from './schemaless.worker.js?worker';
 import ThreadsWorker from './threads.worker.js?worker';
 import ToolWorker from './toolpool.worker.js?worker';
 import * as work from './work.js';
@@ -65,7 +66,13 @@ function newThreads(workers, { concurrency = 1 } = {}) {
 }
 
 /** These have only been made: their workers may be yet to start. */
-export const COLD = { toolpool: newToolpool, comlink: newComlink, workerpool: newWorkerPool, threads: newThreads };
+export const COLD = {
+  toolpool: newToolpool,
+  schemaless: (workers) => newToolpool(workers, { worker: () => new SchemalessWorker() }),
+  comlink: newComlink,
+  workerpool: newWorkerPool,
+  threads: newThreads,
+};
 
 export const toolpool = (workers, options) => warmed(newToolpool(workers, options), workers);
 export const comlink = (workers) => warmed(newComlink(workers), workers);

@@ -166,7 +166,7 @@ export async function afterTimeout() {
   return medians;
 }
 
-/** From making a pool to its first result. toolpool's worker script also loads zod. */
+/** From making a pool to its first result. `schemaless` is toolpool with a worker that does not load zod. */
 export function firstResult() {
   async function turn(start) {
     let contender;

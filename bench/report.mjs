@@ -68,6 +68,7 @@ export function report({
 
   const figures = [
     ['The first result, to workerpool', ratio(firstResult.toolpool / firstResult.workerpool)],
+    ['The same without zod', ratio(firstResult.schemaless / firstResult.workerpool)],
     ['One trivial call, to Comlink', ratio(oneCall.toolpool / oneCall.comlink)],
     ['A burst, to workerpool', ratio(burst.toolpool / burst.workerpool)],
     ['After a timeout, to starting a Comlink worker', ratio(afterTimeout.toolpool / afterTimeout.comlink)],

@@ -33,21 +33,26 @@ class Hash {
 /** One level of canonical JSON, which has sorted keys and no spaces. A nested object is given in place of its text. */
 function* partsOf(container: object): Generator<string | object> {
   const isList = Array.isArray(container);
+  // Joined, since a part costs more to hand over than to hash.
+  let text = isList ? '[' : '{';
   let separator = '';
-  yield isList ? '[' : '{';
   for (const key of isList ? container.keys() : Object.keys(container).sort()) {
     const member: unknown = Reflect.get(container, key);
-    yield isList ? separator : `${separator}${JSON.stringify(key)}:`;
-    yield typeof member === 'object' && member !== null ? member : JSON.stringify(member);
+    const isNested = typeof member === 'object' && member !== null;
+    text += `${separator}${isList ? '' : `${JSON.stringify(key)}:`}${isNested ? '' : JSON.stringify(member)}`;
     separator = ',';
+    if (!isNested && text.length < SLICE_CHARS) continue;
+    yield text;
+    text = '';
+    if (isNested) yield member;
   }
-  yield isList ? ']' : '}';
+  yield text + (isList ? ']' : '}');
 }
 
 /** Hashes the parts' text, and pauses after each slice of it. */
 function* hashInSlices(name: string, read: () => string | object): Generator<void, string> {
   const hash = new Hash();
-  const open: Iterator<string | object>[] = [[name, '\n', read()].values()];
+  const open: Iterator<string | object>[] = [[`${name}\n`, read()].values()];
   let room = SLICE_CHARS;
   while (open.length > 0) {
     const { done, value: part } = open.at(-1)!.next();
