@@ -13,6 +13,8 @@ export const VALUES = [
   ['{ a: 1 }', '{"a":1}'],
   ['{ "a": 1, b: [2] };', '{"a":1,"b":[2]}'],
   ['if (0) 1\nelse try { null.x } catch { 42 } finally { console.log("ran") }', ONCE],
+  ['if(0)1;else[42]', '[42]'],
+  ['if(0)1;else()=>42', '42'],
   ['if (1) return 42\n7', '42'],
   [MAIN, ONCE],
   ...['main()', 'await main();', 'main', 'return main()'].map((call) => [`${MAIN}\n${call}`, ONCE]),

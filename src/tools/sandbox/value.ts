@@ -100,7 +100,8 @@ function rewrite(code: string, statements: AnyNode[], tokens: Token[]): string {
   for (const node of endings(lastOf(statements))) {
     if (isFunction(node) && !isRunnable(node)) continue;
     const source = code.slice(node.start, node.end);
-    text += code.slice(done, node.start) + (isFunction(node) ? `return (${source})()` : `${KEEP}((${source}))`);
+    // The space keeps it apart from a keyword, as in `else[1]`.
+    text += code.slice(done, node.start) + (isFunction(node) ? ` return (${source})()` : ` ${KEEP}((${source}))`);
     done = node.end;
   }
   return text + code.slice(done);
