@@ -43,6 +43,7 @@ test('Python has a notebook’s habits, calls tools, and gives bad input one cle
     ["print('a', end=''); print('é', file=sys.stderr); print('c', end=''); 'd'", ok("aé\nc\n'd'")],
     ['```python\nx\n```', ok('6')],
     ['  y = 1\n  y', ok('1')],
+    ['"""a\n  \nb"""', ok("'a\\n  \\nb'")],
     [
       "print('before')\ndef f(): return 1 / 0\nf()",
       error(
@@ -71,6 +72,9 @@ test('Python has a notebook’s habits, calls tools, and gives bad input one cle
     ["open('a.txt', 'w').write('two'); 1 / 0", error(/changed no file/)],
     ["x, open('a.txt').read()", ok("(6, 'one')")],
     [STAND_IN_PYPLOT, ok(undefined, { images: ['image/png'] })],
+    ['pyplot.open', ok('[]')],
+    ['pyplot.open.append(1); sys.exit(0)', ok(undefined, { images: ['image/png'] })],
+    ['pyplot.open.append(1); sys.exit(1)', error(/exit\(1\)/)],
     ['pyplot.open', ok('[]')],
     ['import os; os._exit(1)', error(/ended Python itself/)],
     ['1', afterReset('1')],

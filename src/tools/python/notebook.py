@@ -115,6 +115,11 @@ def no_input(prompt=""):
     raise EOFError("There is nobody to answer input(). Put the value in the code.")
 
 
+def unindented(source):
+    """`dedent` also empties each line of spaces, even in a string, so it is only for code that is indented as a whole."""
+    return source if any(line[:1].strip() for line in source.splitlines()) else textwrap.dedent(source)
+
+
 async def evaluate(source, name):
     """Gives the text of the last expression, if there is one to show."""
     linecache.cache[name] = (len(source), None, source.splitlines(True), name)
@@ -172,10 +177,11 @@ async def run(source):
     try:
         if host.wasStopped():  # before there was a cell to stop
             raise KeyboardInterrupt
-        ending = {"text": await interruptible(evaluate(textwrap.dedent(source), f"<cell {cells}>"))}
+        try:
+            ending = {"text": await interruptible(evaluate(unindented(source), f"<cell {cells}>"))}
+        except SystemExit as error:
+            ending = {"text": f"[The code called exit({error.code or 0!r}).]", "failed": bool(error.code)}
         take_figures()
-    except SystemExit as error:
-        ending = {"text": f"[The code called exit({error.code or 0!r}).]", "failed": bool(error.code)}
     except BaseException as error:
         if isinstance(error, MemoryError):
             host.endIfFull()
@@ -196,7 +202,7 @@ def missing_imports(source):
     """The top-level modules that the code imports and that are not installed, in JSON."""
     names = set()
     try:
-        for node in ast.walk(ast.parse(textwrap.dedent(source))):
+        for node in ast.walk(ast.parse(unindented(source))):
             if isinstance(node, ast.Import):
                 names.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and not node.level:
