@@ -1,6 +1,6 @@
 import { applyChanges } from '../../shared/memory.js';
 import type { Entries, Entry } from './entries.js';
-import type { Store } from './store.js';
+import { newRevision, type Store } from './store.js';
 
 /** Users' files are in this format: a new version must migrate them. */
 const VERSION = 1;
@@ -56,7 +56,7 @@ export function databaseStore(name: string): Store {
 
     async save(changes, job) {
       await job.commit([]);
-      const next = crypto.getRandomValues(new Uint32Array(2)).join('-');
+      const next = newRevision();
       await transact('readwrite', async (transaction) => {
         if ((await revisionIn(transaction)) !== revision) {
           throw new Conflict('The call changed no file. Another tab changed the workspace meanwhile. Call again.');

@@ -43,6 +43,10 @@ export async function writeFiles(fs: InMemoryFs, files: Files): Promise<void> {
 
 /** A copy of every file at or under `paths`, by its path in the workspace. */
 export async function readFiles(fs: InMemoryFs, paths: string[]): Promise<Record<string, Uint8Array<ArrayBuffer>>> {
+  check('paths', paths, [
+    'a list of paths',
+    (value) => Array.isArray(value) && value.every((path) => typeof path === 'string'),
+  ]);
   const handover = new Handover();
   const found: [string, Uint8Array<ArrayBuffer>][] = [];
   for (const given of paths) {

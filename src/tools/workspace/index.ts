@@ -89,9 +89,9 @@ export function workspaceTools(options: WorkspaceOptions = {}): WorkspaceTools {
   const forModel = { ...common, needsApproval: options.needsApproval };
   const forApp = { ...common, appOnly: true };
   return {
-    shell: { ...atomic(shellTool(transact)), ...forModel },
-    local_shell: { ...atomic(localShellTool(transact)), ...forModel },
-    apply_patch: { ...atomic(patchTool(transact)), ...forModel },
+    shell: { ...atomic(shellTool()), ...forModel },
+    local_shell: { ...atomic(localShellTool()), ...forModel },
+    apply_patch: { ...atomic(patchTool()), ...forModel },
     workspace_write: { ...atomic(write), ...forApp },
     workspace_read: { ...atomic(read), ...forApp },
   };

@@ -5,7 +5,7 @@ import type { Tool } from '../../shared/tool.js';
 import { applyPatch } from './apply-patch.js';
 import type { PatchArguments } from './operations.js';
 import { ROOT } from './paths.js';
-import type { Transact } from './workspace.js';
+import { transact } from './workspace.js';
 
 export type PatchTool = Tool<PatchArguments, PatchArguments, Promise<string>>;
 
@@ -46,7 +46,7 @@ function tidy(given: Fields): Fields {
   return namesFile || diff === undefined ? args : { ...others, input: diff };
 }
 
-export function patchTool(transact: Transact): PatchTool {
+export function patchTool(): PatchTool {
   return {
     description: 'Creates, updates or deletes one text file in the workspace. A patch applies whole or not at all.',
     input: tolerantInput(DECLARED, tidy, ACCEPTED),

@@ -6,7 +6,7 @@ import { isKept } from './entries.js';
 import { patchCommands } from './patch-command.js';
 import { resolveInside, ROOT } from './paths.js';
 import { shellCommands } from './shell-command.js';
-import type { Transact } from './workspace.js';
+import { transact } from './workspace.js';
 
 export interface Command extends Pick<ExecOptions, 'cwd' | 'env'> {
   script: string;
@@ -74,7 +74,7 @@ async function interpret(fs: InMemoryFs, command: Command, { signal }: ToolConte
 }
 
 /** Runs one command in a new shell. One that fails as a whole, as over a limit, leaves the transaction as it was. */
-export async function runCommand(transact: Transact, command: Command, context: ToolContext): Promise<ShellEntry> {
+export async function runCommand(command: Command, context: ToolContext): Promise<ShellEntry> {
   try {
     if (performance.now() > command.deadline) throw new OutOfTime();
     return await transact(context, (fs) => interpret(fs, command, context));

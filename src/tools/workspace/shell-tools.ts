@@ -13,7 +13,6 @@ import {
   type Settings,
   type ShellArguments,
 } from './shell-input.js';
-import type { Transact } from './workspace.js';
 
 type ShellOutput = Promise<{ text: string; data: { output: ShellEntry[] } }>;
 export type ShellTool = Tool<ShellArguments, ShellArguments, ShellOutput>;
@@ -40,21 +39,21 @@ function toText({ stdout, stderr, outcome }: ShellEntry): string {
 }
 
 async function runAll(
-  transact: Transact,
   scripts: string[],
   { working_directory: cwd, env, ...limits }: Settings,
   context: ToolContext,
 ): ShellOutput {
   const { timeoutMs, maxOutputChars } = invocationOf(context).job;
   // Stopping by itself at the pool's deadline spares the worker a kill.
-  const deadline = performance.now() + Math.min(limits.timeout_ms || Infinity, timeoutMs);
+  const allowedMs = Math.min(limits.timeout_ms || Infinity, timeoutMs);
+  const deadline = performance.now() + allowedMs;
   const budget = Math.max(Math.min(limits.max_output_length ?? Infinity, maxOutputChars), 0);
   const entries: ShellEntry[] = [];
   let hasTimedOut = false;
   for (const script of scripts) {
     const entry: ShellEntry = hasTimedOut
       ? { stdout: '', stderr: 'The command did not run.\n', outcome: { type: 'timeout' } }
-      : await runCommand(transact, { script, cwd, env, deadline }, context);
+      : await runCommand({ script, cwd, env, deadline }, context);
     hasTimedOut = entry.outcome.type === 'timeout';
     fitEntries([entry], budget);
     entries.push(entry);
@@ -66,23 +65,23 @@ async function runAll(
   const data = { output: entries };
   if (!hasTimedOut) return output({ text, data });
   return failedOutput('timeout', {
-    text: `${text}The call timed out after ${limits.timeout_ms || timeoutMs} ms, so it changed no file.`,
+    text: `${text}The call timed out after ${allowedMs} ms, so it changed no file.`,
     data,
   });
 }
 
-export function shellTool(transact: Transact): ShellTool {
+export function shellTool(): ShellTool {
   return {
     description: `Runs shell commands in order, each in a new shell that starts in ${ROOT}. ${ABOUT}`,
     input: shellInput(),
-    run: (args, context) => runAll(transact, args.commands, args, context),
+    run: (args, context) => runAll(args.commands, args, context),
   };
 }
 
-export function localShellTool(transact: Transact): LocalShellTool {
+export function localShellTool(): LocalShellTool {
   return {
     description: `Runs one program, with its arguments taken literally. ${ABOUT}`,
     input: localShellInput(),
-    run: (args, context) => runAll(transact, [toScript(args.command)], args, context),
+    run: (args, context) => runAll([toScript(args.command)], args, context),
   };
 }

@@ -11,6 +11,9 @@ export interface Store {
   save(changes: Changes<Entry>, job: Invocation): Promise<void>;
 }
 
+/** Names one state of the files. */
+export const newRevision = (): string => crypto.getRandomValues(new Uint32Array(2)).join('-');
+
 /** Has the page keep the files for the lane. They last as long as the pool, and leave nothing on disk. */
 export function pageStore(kept: Entries): Store {
   const entries = new Map(kept);

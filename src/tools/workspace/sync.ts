@@ -3,6 +3,7 @@ import { applyChanges, type Changes } from '../../shared/memory.js';
 import type { Entries, Entry } from './entries.js';
 import { Handover } from './handover.js';
 import { ROOT } from './paths.js';
+import { newRevision } from './store.js';
 
 /** `revision` names what the copy holds. With `changes` they are written, and without them the copy is caught up. */
 export interface SyncRequest {
@@ -16,8 +17,6 @@ export interface SyncAnswer {
   changes: Changes<Entry>;
   isWhole: boolean;
 }
-
-const newRevision = (): string => crypto.getRandomValues(new Uint32Array(2)).join('-');
 
 /** What the copy that last caught up holds. An entry is never altered, so one that differs is another object. */
 export class Copy {

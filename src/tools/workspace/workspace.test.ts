@@ -27,6 +27,7 @@ test('the three tools and the application share the files', async () => {
   expect(await texts()).toEqual({ 'seed.txt': 'é\n', 'a/b.txt': 'b\n', 'all.txt': 'é\nblob\nb\n' });
   expect(await texts(['a', 'seed.txt'])).toEqual({ 'seed.txt': 'é\n', 'a/b.txt': 'b\n' });
   await expect(texts(['nothing'])).rejects.toThrow('nothing does not exist');
+  await expect(texts('seed.txt')).rejects.toThrow('Expected paths to be a list of paths');
 });
 
 test('the application’s tools are hidden from the model', async () => {

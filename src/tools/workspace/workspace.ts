@@ -9,7 +9,7 @@ import type { Store } from './store.js';
 import { Copy, type SyncAnswer, type SyncRequest } from './sync.js';
 
 /** One call's view of the files. Nobody else sees what it changes until it is committed. */
-export class Transaction {
+class Transaction {
   readonly #entries: Entries;
   readonly #changes = new Map<string, Entry | undefined>();
 
@@ -42,9 +42,9 @@ export class Transaction {
 }
 
 /** One step of the transaction that is a workspace tool's `state`. */
-export type Transact = <Value>(context: ToolContext, work: (fs: InMemoryFs) => Promise<Value>) => Promise<Value>;
-
-export const transact: Transact = (context, work) => (context.state as Transaction).step(work);
+export function transact<Value>(context: ToolContext, work: (fs: InMemoryFs) => Promise<Value>): Promise<Value> {
+  return (context.state as Transaction).step(work);
+}
 
 /** The one owner of a workspace's files. Every tool reads and changes them through a transaction of its own. */
 export class Workspace {
