@@ -2,7 +2,7 @@
 import { jsonSchema } from '../runtime/json-schema.js';
 import { INVOCATION, type Invocation } from '../runtime/invocation.js';
 import { DURABLE, KILLABLE, type SetupContext } from '../shared/lane.js';
-import { isObject } from '../shared/options.js';
+import { isObject, isText, type Rule } from '../shared/options.js';
 import { BRAND, type ToolOutput } from '../shared/output.js';
 import { SERVICE, type Service } from '../shared/protocol.js';
 import { CHECKS_OWN_KEYS, type Schema } from '../shared/schema.js';
@@ -33,6 +33,11 @@ export function killable<State>(
 ): (context: SetupContext) => Promise<State> {
   return Object.assign((context: SetupContext) => setup(context), { [KILLABLE]: true });
 }
+
+export const textList = (expected: string): Rule => [
+  expected,
+  (value) => Array.isArray(value) && [...value].every(isText),
+];
 
 /** To spread into a tool. Others reach the service through `Invocation.useService`. */
 export const offering = (service: Service): object => ({ [SERVICE]: service });

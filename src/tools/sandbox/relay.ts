@@ -3,7 +3,7 @@
 import type { Invocation } from '../../runtime/invocation.js';
 import { MAX_ARGUMENT_BYTES, TOO_BIG } from '../../shared/argument-limits.js';
 import { describeThrown, type ErrorCode } from '../../shared/errors.js';
-import { isText, type Rule } from '../../shared/options.js';
+import { isText } from '../../shared/options.js';
 import { cut } from '../../shared/text.js';
 
 const MAX_CALLS = 10_000;
@@ -24,9 +24,6 @@ export const CALL_LIMITS = {
 };
 
 export const FORGED = "The code was stopped for tampering with the sandbox's messages. Call tools through `tools`.";
-
-/** For a `tools` option. */
-export const TOOL_NAMES: Rule = ['a list of tool names', (value) => Array.isArray(value) && [...value].every(isText)];
 
 /** The value as JSON, which `undefined` lacks, or all that the code may know of a failure. */
 type Ending = { json?: string } | { error: { code: ErrorCode; message: string } };
