@@ -142,3 +142,22 @@ test('two clients whose requests have one id each hear their own progress', asyn
   expect(new Set(events.flatMap(({ providerCallId }) => providerCallId ?? [])).size).toBe(1);
   expect(heard).toEqual([[0], [1]]);
 });
+
+test.each([
+  [
+    { progress: 1, total: 2, message: 'half' },
+    { progress: 1, total: 2, message: 'half' },
+  ],
+  [{ progress: 1, total: null, message: null }, { progress: 1 }],
+  [
+    { progress: 1, message: { file: 'a' } },
+    { progress: 1, message: '{"file":"a"}' },
+  ],
+  [Infinity, { progress: 1, message: '"Infinity"' }],
+])('the progress %o reaches a client as %o', async (value, expected) => {
+  const { pool } = makePool({ report: tool((_args, { progress }) => progress(value)) });
+  const { client } = await connect(pool);
+  const heard = [];
+  await client.callTool({ name: 'report' }, { onprogress: (update) => heard.push(update) });
+  expect(heard).toEqual([expected]);
+});

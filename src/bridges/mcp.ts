@@ -55,20 +55,24 @@ function toMcpResult({ status, content, images = [], data }: ToolResult): McpRes
   return result;
 }
 
-/** MCP wants a number that rises each time. A value without one is counted, and sent as the message. */
+const isNumber = (value: unknown): value is number => Number.isFinite(value);
+const toMessage = (value: unknown): string => cut(typeof value === 'string' ? value : (toJson(value) ?? ''), 1_000);
+
+/** A value with no number gets `count`, and is sent as the message. A client refuses a field of the wrong type. */
+function toProgress(value: unknown, count: number): { progress: number; total?: number; message?: string } {
+  const { progress, total, message } = isObject(value) ? value : ({ progress: value } as Record<string, unknown>);
+  if (!isNumber(progress)) return { progress: count, message: toMessage(value) };
+  const hasMessage = message !== undefined && message !== null;
+  return { progress, ...(isNumber(total) && { total }), ...(hasMessage && { message: toMessage(message) }) };
+}
+
+/** MCP wants a number that rises each time. */
 function progressSender(request: McpRequest): ((value: unknown) => void) | undefined {
   const progressToken = request._meta?.progressToken;
   if (progressToken === undefined) return;
   let last = -Infinity;
   return (value) => {
-    const given = typeof value === 'number' ? { progress: value } : isObject(value) ? value : {};
-    const { progress, total, message } =
-      typeof given.progress === 'number'
-        ? (given as { progress: number; total?: number; message?: string })
-        : {
-            progress: Math.max(last, 0) + 1,
-            message: cut(typeof value === 'string' ? value : (toJson(value) ?? ''), 1_000),
-          };
+    const { progress, total, message } = toProgress(value, Math.max(last, 0) + 1);
     if (!(progress > last)) return;
     last = progress;
     // A client that has gone needs no progress.
