@@ -1,16 +1,9 @@
 import { jsonSchema, type Tool } from 'ai';
 import { describeTools } from '../runtime/describe-tools.js';
 import type { Tools } from '../shared/tool.js';
-import { checkAiVersion, toImagePart } from './ai-sdk-version.js';
-import { MARK, type CallOutput } from './ui-calls.js';
-
-const toModelOutput: Tool<object, CallOutput>['toModelOutput'] = ({ output }) => {
-  if (typeof output === 'string') return { type: 'text', value: output };
-  // The history comes from a browser, where an application may have answered the call itself.
-  if (typeof output?.text !== 'string') return { type: 'text', value: JSON.stringify(output ?? null) };
-  if (!output.images?.length) return { type: 'text', value: output.text };
-  return { type: 'content', value: [{ type: 'text', text: output.text }, ...output.images.map(toImagePart)] };
-};
+import { toModelOutput, type CallOutput } from './ai-sdk-output.js';
+import { checkAiVersion } from './ai-sdk-version.js';
+import { MARK } from './ui-calls.js';
 
 /**
  * The definitions as AI SDK tools with no `execute`, for a server whose calls `useToolChat` answers.

@@ -51,3 +51,11 @@ describe.each(['pool', 'scope'])('in a %s, a call hears only its own progress', 
     expect(await heard.opened).toEqual(['mine']);
   });
 });
+
+test.each([null, 5, { answer: 5 }])(
+  'the AI SDK shows its model an output of the application’s own: %j',
+  async (output) => {
+    const { own } = await aiSdkTools(makePool({ own: tool(() => 1) }).pool);
+    expect(own.toModelOutput({ output })).toEqual({ type: 'text', value: JSON.stringify(output) });
+  },
+);

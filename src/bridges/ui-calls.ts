@@ -1,13 +1,10 @@
 // The tool calls in the AI SDK's UI messages: finding them, and writing their answers.
 import type { DynamicToolUIPart, ToolUIPart, UIMessage } from 'ai';
 import type { ToolCall, ToolResult } from '../shared/call.js';
-import type { ToolImage } from '../shared/output.js';
 import { CANCELLED } from '../shared/wording.js';
+import { toOutput, type CallOutput } from './ai-sdk-output.js';
 
 export type CallPart = ToolUIPart | DynamicToolUIPart;
-
-/** A result's content, or with images or data an object. */
-export type CallOutput = string | { text: string; images?: ToolImage[]; data?: unknown };
 
 export type Answer = { state: 'output-available'; output: CallOutput } | { state: 'output-error'; errorText: string };
 
@@ -44,12 +41,9 @@ export const toCall = (part: CallPart): ToolCall => ({
   arguments: typeof part.input === 'string' ? part.input : JSON.stringify(part.input),
 });
 
-export function toAnswer({ status, content, images, data }: ToolResult): Answer {
-  if (status !== 'ok') return status === 'pending' ? NO_APPROVAL : failure(content);
-  return {
-    state: 'output-available',
-    output: images || data !== undefined ? { text: content, images, data } : content,
-  };
+export function toAnswer(result: ToolResult): Answer {
+  if (result.status === 'ok') return { state: 'output-available', output: toOutput(result) };
+  return result.status === 'pending' ? NO_APPROVAL : failure(result.content);
 }
 
 /** For a call that nobody is going to answer, and of which only its state is known. */
