@@ -1,4 +1,4 @@
-// The built demo against a real model: see docs/real-model.md. What the model says is not judged.
+// The built demo against a real model: see docs/contributing.md. What the model says is not judged.
 import { mergeTests } from '@playwright/test';
 import { test as demoTest } from './demo-page.js';
 import { expect } from './fixtures.js';

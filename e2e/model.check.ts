@@ -1,4 +1,4 @@
-// An agent against a real model: see docs/real-model.md. What the model says is not judged.
+// An agent against a real model: see docs/contributing.md. What the model says is not judged.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from './fixtures.js';
