@@ -15,7 +15,7 @@ import {
 import { CANCELLED } from '../shared/wording.js';
 import { parseArguments } from './arguments.js';
 import { Call, overload, type CallContext, type Fault } from './call.js';
-import { noSuchTool } from './endings.js';
+import { deadlock, noSuchTool } from './endings.js';
 import { runCall, type Turn } from './run-call.js';
 import { forChild, withoutPolicy } from './settings.js';
 
@@ -51,10 +51,8 @@ function turnFor(call: Call, tool: PlacedTool | ToolError, input: GivenInput, pr
   if (call.scope.isCancelled) return { kind: 'refuse', error: CANCELLED };
   if ('code' in tool) return { kind: 'refuse', error: tool };
   if (problem) return { kind: 'refuse', error: problem };
-  if (parent!.ticket!.nesting.holdsUp(services.lanes.lineFor(tool))) {
-    const message = `${tool.name} would wait for ever: its lane, ${tool.lane}, is held by a call that waits for this one.`;
-    return { kind: 'refuse', error: { code: 'tool_error', message } };
-  }
+  if (parent!.ticket!.nesting.holdsUp(services.lanes.lineFor(tool)))
+    return { kind: 'refuse', error: deadlock(tool.name, tool.lane) };
   return { kind: 'run', tool, ticket: call.join(tool), input };
 }
 

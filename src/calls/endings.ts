@@ -77,3 +77,9 @@ export function noSuchTool(name: string, known: { name: string }[], startError?:
   const names = known.map((tool) => tool.name).join(', ') || 'none';
   return { code: 'unknown_tool', message: `There is no tool named "${cut(name, 100)}". The tools are: ${names}.` };
 }
+
+/** For a nested call whose lane can never come free. */
+export function deadlock(who: string, lane: string | undefined): ToolError {
+  const message = `${who} would wait for ever: its lane, ${lane}, is held by a call that waits for this one.`;
+  return { code: 'tool_error', message };
+}

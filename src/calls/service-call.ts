@@ -12,7 +12,7 @@ import {
 } from '../shared/protocol.js';
 import { CANCELLED } from '../shared/wording.js';
 import type { Call } from './call.js';
-import { startFailed } from './endings.js';
+import { deadlock, startFailed } from './endings.js';
 import { limitOf } from './settings.js';
 
 /** The call's own timeout is for the model's work, and may be far too short for this. */
@@ -29,10 +29,7 @@ async function runService(call: Call, question: ServiceQuestion, scope: CancelSc
   if (!tool) return startError ? failure(startFailed(startError)) : returned(undefined);
 
   const line = lanes.lineFor(tool);
-  if (parent.nesting.holdsUp(line)) {
-    const message = `It would wait for ever: the lane ${tool.lane} is held by a call that waits for this one.`;
-    return failure({ code: 'tool_error', message });
-  }
+  if (parent.nesting.holdsUp(line)) return failure(deadlock(`The ${tool.service}`, tool.lane));
   const request: Request<'service'> = {
     kind: 'service',
     name: tool.name,

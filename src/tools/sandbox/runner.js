@@ -1,5 +1,5 @@
 // oxlint-disable-next-line no-unused-vars
-async function run(connect, makeBody, { limit, firstLine, excerpts }) {
+async function run(writeJson, connect, makeBody, { limit, firstLine, excerpts }) {
   let answer = postMessage.bind(self);
   /** From tools.js, for code that may call tools. */
   let calls;
@@ -12,52 +12,9 @@ async function run(connect, makeBody, { limit, firstLine, excerpts }) {
     return value?.[Symbol.toStringTag] && !Object.keys(value).length ? `[${value[Symbol.toStringTag]}]` : value;
   }
 
-  // `write` and `show` follow `write` and `toJson` in shared/text.ts, which explains them.
-  const OBJECT_WORK = 50;
-  const MAX_GROWTH = 20;
-  const FREE_WORK = 10_000_000;
-
-  function write(root, repeats, maxWork = Infinity) {
-    const path = [];
-    const states = new Map();
-    let work = 0;
-    let hasRepeats = false;
-
-    function replaceObject(holder, key, value) {
-      work += OBJECT_WORK;
-      while (path.length && path.at(-1).written !== holder) {
-        const left = path.pop();
-        states.set(left.value, 'closed').set(left.source, 'closed');
-      }
-      const source = holder[key];
-      const state = states.get(value) ?? states.get(source);
-      if (state === 'open') return '[Circular]';
-      hasRepeats ||= state === 'closed';
-      if (state === 'closed' && repeats === 'mark') return '[Repeated]';
-      const written = spellOut(value);
-      if (typeof written === 'object') {
-        states.set(value, 'open').set(source, 'open');
-        path.push({ written, value, source });
-      }
-      return written;
-    }
-
-    const json = JSON.stringify(root, function (key, value) {
-      if (work > maxWork) return undefined;
-      const written = typeof value === 'object' && value !== null ? replaceObject(this, key, value) : spellOut(value);
-      work += key.length + (typeof written === 'string' ? written.length : 1);
-      return written;
-    });
-    return { json, work, hasRepeats };
-  }
-
   function show(root) {
     if (root instanceof Error || typeof root !== 'object' || root === null) return String(root);
-    const brief = write(root, 'mark');
-    if (!brief.hasRepeats) return brief.json;
-    const maxWork = FREE_WORK + MAX_GROWTH * brief.work;
-    const full = write(root, 'expand', maxWork);
-    return full.work > maxWork ? brief.json : full.json;
+    return writeJson(root, spellOut);
   }
 
   /** Holds the head and tail of all that is added, so that a flood costs no memory. */

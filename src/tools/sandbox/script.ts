@@ -1,5 +1,8 @@
 // Puts the model's code into the text of the worker's script, so that the page's CSP need not allow `eval`.
 // The .js files run in that worker and share the code's globals. They can import nothing: each is one function, as text.
+
+// oxlint-disable-next-line import/default -- Vite makes the default export of a `?raw` file.
+import WRITE_JSON from '../../shared/write-json.js?raw';
 import ARGUMENTS from './arguments.js?raw';
 import CALLER from './caller.js?raw';
 import RUNNER from './runner.js?raw';
@@ -17,6 +20,7 @@ export interface Script {
 export const PRELUDE =
   'for (let scope = this; scope; scope = scope.__proto__) delete scope.caches, delete scope.Worker;';
 const CONNECT = `(giveUp) => (${TOOLS})(${CALLER}, ${ARGUMENTS}, giveUp)`;
+const JSON_WRITER = WRITE_JSON.replace('export function', 'function');
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
 const EXCERPT_CHARS = 80;
 
@@ -43,7 +47,7 @@ export async function buildScript(given: string, limit: number, hasTools: boolea
   const body = await toBody(code);
   const excerpts = code.split(LINE_BREAK).map(excerpt);
   // All but the code comes first, so that no line of ours has the number of one of the code's.
-  const head = `${PRELUDE}(${RUNNER})(${hasTools ? CONNECT : 'null'}, (${KEEP}) => async function () {\n`;
+  const head = `${PRELUDE}(${RUNNER})(${JSON_WRITER}, ${hasTools ? CONNECT : 'null'}, (${KEEP}) => async function () {\n`;
   // A nested call's limit is Infinity, which JSON would write as null.
   const settings = {
     limit: Math.min(limit, Number.MAX_SAFE_INTEGER),
