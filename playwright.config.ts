@@ -7,6 +7,12 @@ export default defineConfig({
     { name: 'main', testMatch: '*.spec.ts' },
     { name: 'chaos', testMatch: 'chaos.spec.ts' },
     { name: 'engines', testMatch: 'engines.check.ts' },
+    {
+      name: 'firefox',
+      testMatch: ['conversation', 'bridges', 'langchain', 'ag-ui', 'channels'].map((name) => `${name}.spec.ts`),
+      grepInvert: /@devtools/,
+      use: { engine: 'firefox' },
+    },
     { name: 'install', testMatch: ['install*.check.ts', 'next.check.ts'] },
     { name: 'model', testMatch: 'model*.check.ts' },
   ],

@@ -8,8 +8,11 @@ import { join } from 'node:path';
 import { WebSocket } from 'ws';
 import { findChromium, findOnPath, QUIET_FLAGS } from '../scripts/find-chromium.mjs';
 
-/** Keeps Firefox from calling home. */
+/** What `pages/obey.ts` writes for `undefined`. */
+const UNDEFINED = '\0undefined';
+
 const FIREFOX_PREFS = {
+  // These keep it from calling home.
   'app.normandy.enabled': false,
   'browser.aboutwelcome.enabled': false,
   'browser.newtabpage.enabled': false,
@@ -18,6 +21,12 @@ const FIREFOX_PREFS = {
   'network.captive-portal-service.enabled': false,
   'network.connectivity-service.enabled': false,
   'network.dns.disabled': true,
+  // This lets `openTab` work with no click.
+  'dom.disable_open_during_load': false,
+  // These let two peers of one page meet, over loopback alone.
+  'media.peerconnection.ice.force_interface': 'lo',
+  'media.peerconnection.ice.loopback': true,
+  'media.peerconnection.ice.obfuscate_host_addresses': false,
 };
 
 function findMiniBrowser() {
@@ -82,14 +91,14 @@ export function startBrowser(engine, ...moreArgs) {
   };
 }
 
-/** Opens a built page. `run(module, name, ...args)` calls an export of one of its modules, and gives the value. */
-export async function openBrowser(engine, server, page = 'pages') {
+/** Has `start` open a page of `server` that obeys, and gives it orders. */
+async function command(server, start) {
   const socket = new WebSocket(`${server.url.replace('http', 'ws')}/orders`);
   const answers = on(socket, 'message');
   await once(socket, 'open');
 
-  const { child, exited, close } = startBrowser(engine, `${server.url}/${page}/?obey`);
-  const lost = Promise.race([exited, once(socket, 'close')]).then(() => ({ error: `The ${engine} page is gone` }));
+  const { child, exited = new Promise(() => {}), close } = await start();
+  const lost = Promise.race([exited, once(socket, 'close')]).then(() => ({ error: 'The page is gone' }));
 
   async function answer() {
     const { value, error } = await Promise.race([answers.next().then((next) => JSON.parse(next.value[0])), lost]);
@@ -99,7 +108,7 @@ export async function openBrowser(engine, server, page = 'pages') {
   return {
     userAgent: await answer(),
     /** Also the id of its process group. */
-    pid: child.pid,
+    pid: child?.pid,
     run(...order) {
       socket.send(JSON.stringify(order));
       return answer();
@@ -109,4 +118,23 @@ export async function openBrowser(engine, server, page = 'pages') {
       socket.terminate();
     },
   };
+}
+
+/** Opens a built page. `run(module, name, ...args)` calls an export of one of its modules, and gives the value. */
+export function openBrowser(engine, server, page = 'pages') {
+  return command(server, () => startBrowser(engine, `${server.url}/${page}/?obey`));
+}
+
+/** Runs a function in an open page. Its argument and value travel as JSON, and the value keeps any `undefined`. */
+export async function evaluateIn(page, work, argument) {
+  const json = await page.run('page', 'evaluate', String(work), { argument });
+  return JSON.parse(json, (_key, value) => (value === UNDEFINED ? undefined : value));
+}
+
+/** As `openBrowser`, in a new tab of one that is open. That spares a start, which takes seconds. */
+export function openTab(browser, server, url) {
+  return command(server, async () => {
+    await evaluateIn(browser, (address) => void (window.tab = open(address)), `${url}?obey`);
+    return { close: () => evaluateIn(browser, () => tab.close()) };
+  });
 }

@@ -47,7 +47,7 @@ for (const name of ['anam', 'openaiRealtime', 'geminiLive']) {
     ]);
   });
 
-  test(`${name}: 10,000 calls leave no growing state`, async ({ inPage, page }) => {
+  test(`${name}: 10,000 calls leave no growing state`, { tag: '@devtools' }, async ({ inPage, page }) => {
     test.slow();
     await inPage(async (which) => {
       const engine = await (await load('live')).connect(makePool({ record: false }).pool, which);

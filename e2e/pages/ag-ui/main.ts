@@ -1,5 +1,6 @@
 import { AbstractAgent, HttpAgent } from '@ag-ui/client';
 import { runAgUi } from 'toolpool/ag-ui';
+import { obey } from '../obey.js';
 import * as pools from '../pools.js';
 
 /** An agent on the stand-in server, and `say`, which sends it a text or a script. */
@@ -15,3 +16,4 @@ function chat(pool, initialMessages = []) {
 }
 
 Object.assign(window, pools, { AbstractAgent, HttpAgent, runAgUi, chat });
+if (location.search === '?obey') obey();

@@ -3,6 +3,7 @@ import { MemorySaver } from '@langchain/langgraph';
 import { ChatOpenAI } from '@langchain/openai';
 import { AIMessage, createAgent, humanInTheLoopMiddleware, ToolMessage } from 'langchain';
 import { langchainTools } from 'toolpool/langchain';
+import { obey } from '../obey.js';
 import * as pools from '../pools.js';
 
 const baseURL = `${location.origin}/model`;
@@ -29,3 +30,4 @@ const script = (...calls) => ({ messages: [{ role: 'user', content: JSON.stringi
 
 Object.assign(window, pools, { AIMessage, ToolMessage, MemorySaver, humanInTheLoopMiddleware });
 Object.assign(window, { langchainTools, makeAgent, script });
+if (location.search === '?obey') obey();
