@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/client';
 import { InMemoryTransport, McpServer } from '@modelcontextprotocol/server';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { registerWithMcp } from './mcp.js';
+import { registerWithMcp, registerWithWebMcp } from './mcp.js';
 import { fakeWorker, gate, makePool, never, tool } from '../testing/pool.js';
 
 const ok = tool(() => 'ok');
@@ -160,4 +160,14 @@ test.each([
   const heard = [];
   await client.callTool({ name: 'report' }, { onprogress: (update) => heard.push(update) });
   expect(heard).toEqual([expected]);
+});
+
+test.each([
+  [false, 'Origin-Agent-Cluster: ?1'],
+  [true, 'Refused'],
+])('where originAgentCluster is %s, a SecurityError of WebMCP’s says "%s"', async (isKeyed, text) => {
+  vi.stubGlobal('originAgentCluster', isKeyed);
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const registerTool = () => Promise.reject(new DOMException('Refused', 'SecurityError'));
+  await expect(registerWithWebMcp(makePool({ ok }).pool, { registerTool })).rejects.toThrow(text);
 });

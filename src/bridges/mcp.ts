@@ -119,10 +119,16 @@ export async function registerWithMcp(pool: AnyPool, server: McpServer): Promise
   });
 }
 
+/** WebMCP refuses a page that is not origin-keyed, as Firefox's are by default, and the polyfill's error has no text. */
+function explainRefusal(cause: unknown): unknown {
+  if (Object(cause).name !== 'SecurityError' || Reflect.get(globalThis, 'originAgentCluster') !== false) return cause;
+  return new Error('WebMCP needs the page to be served with the header "Origin-Agent-Cluster: ?1"', { cause });
+}
+
 /** Registers the pool's tools with `document.modelContext`, as they come and go. Gives the function that removes them. */
 export async function registerWithWebMcp(pool: AnyPool, modelContext: ModelContext): Promise<() => void> {
   check('modelContext', modelContext, ['there, which takes WebMCP or its polyfill', Boolean]);
-  return followTools(pool, ({ name, description, inputSchema, readOnly }, signal) => {
+  return followTools(pool, async ({ name, description, inputSchema, readOnly }, signal) => {
     const tool: WebMcpTool = {
       name,
       description: description || name,
@@ -132,6 +138,10 @@ export async function registerWithWebMcp(pool: AnyPool, modelContext: ModelConte
       execute: async (input, options) =>
         toMcpResult(await runOne(pool, { name, arguments: input }, { signal: options?.signal })),
     };
-    return modelContext.registerTool(tool as never, { signal });
+    try {
+      await modelContext.registerTool(tool as never, { signal });
+    } catch (thrown) {
+      throw explainRefusal(thrown);
+    }
   });
 }
