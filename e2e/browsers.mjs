@@ -23,10 +23,12 @@ const FIREFOX_PREFS = {
   'network.dns.disabled': true,
   // This lets `openTab` work with no click.
   'dom.disable_open_during_load': false,
-  // These let two peers of one page meet, over loopback alone.
-  'media.peerconnection.ice.force_interface': 'lo',
+  // These let two peers of one page meet over loopback.
   'media.peerconnection.ice.loopback': true,
   'media.peerconnection.ice.obfuscate_host_addresses': false,
+  'permissions.default.microphone': 1,
+  // WebMCP needs what the header `Origin-Agent-Cluster: ?1` gives, and Chromium gives without it.
+  'dom.origin_agent_cluster.default': true,
 };
 
 function findMiniBrowser() {

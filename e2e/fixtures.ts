@@ -8,9 +8,15 @@ export { expect };
 async function useTab(browser, server, use) {
   let address = 'about:blank';
   let tab;
+  let isBusy = false;
   await use({
     url: () => address,
-    evaluate: (work, argument) => evaluateIn(tab, work, argument),
+    evaluate(work, argument) {
+      // Answers carry no id.
+      if (isBusy) throw new Error('A test in a stock browser can evaluate only one function at a time');
+      isBusy = true;
+      return evaluateIn(tab, work, argument).finally(() => (isBusy = false));
+    },
     async goto(url) {
       if (tab) throw new Error('A test in a stock browser can open only one page');
       address = url;
@@ -18,7 +24,11 @@ async function useTab(browser, server, use) {
     },
   });
   // One more order brings any error that has reached the page since the last.
-  if (tab) await evaluateIn(tab, () => {}).finally(tab.close);
+  try {
+    if (tab && !isBusy) await evaluateIn(tab, () => {});
+  } finally {
+    await tab?.close();
+  }
 }
 
 export const test = base.extend({
