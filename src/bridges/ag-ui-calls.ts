@@ -1,13 +1,20 @@
 // Runs the calls that an AG-UI run left to the frontend, as one batch.
 import type { AbstractAgent, Message, ToolCall } from '@ag-ui/client';
 import { BatchError } from '../shared/batch-error.js';
-import type { ToolResult } from '../shared/call.js';
+import type { ToolCall as PoolCall, ToolResult } from '../shared/call.js';
+import { followBatch } from '../shared/follow-batch.js';
 import type { AnyPool } from '../shared/tool-pool.js';
+import { NO_APPROVAL } from '../shared/wording.js';
 import { addAnswers, PROGRESS, replaceMessages, type Answer } from './ag-ui-history.js';
 
-const NO_APPROVAL = 'The call was waiting for an approval that was not given, and did not run.';
 const NO_IMAGES =
   '\n[The images were left out: the server does not declare AG-UI 1.0, which tool results need for them.]';
+
+const toCall = ({ id, function: called }: ToolCall): PoolCall => ({
+  id,
+  name: called.name,
+  arguments: called.arguments,
+});
 
 function toAnswer(result: ToolResult, takesImages: boolean): Answer {
   if (result.status === 'pending') return { ...result, status: 'rejected', content: NO_APPROVAL };
@@ -17,10 +24,8 @@ function toAnswer(result: ToolResult, takesImages: boolean): Answer {
 
 /** Shows each running call's latest progress as an activity message, which the client never sends to the server. */
 function showProgress(pool: AnyPool, agent: AbstractAgent, calls: ToolCall[]): () => void {
-  let batch: number | undefined;
-  return pool.subscribe((event) => {
-    if (event.type === 'queued' && !event.parent && event.providerCallId === calls[0]!.id) batch ??= event.batch;
-    if (event.type !== 'progress' || event.batch !== batch || event.parent) return;
+  return followBatch(pool, toCall(calls[0]!), (event) => {
+    if (event.type !== 'progress') return;
     const toolCallId = calls[event.index]!.id;
     const content = { toolCallId, name: event.name, progress: event.value };
     const activity: Message = { id: `${PROGRESS}:${toolCallId}`, role: 'activity', activityType: PROGRESS, content };
@@ -39,10 +44,7 @@ export async function answerCalls(
   const stopShowing = showProgress(pool, agent, calls);
   let results: ToolResult[] = [];
   try {
-    results = await pool.run(
-      calls.map(({ id, function: { name, arguments: text } }) => ({ id, name, arguments: text })),
-      { signal },
-    );
+    results = await pool.run(calls.map(toCall), { signal });
   } catch (error) {
     if (error instanceof BatchError) results = error.results;
     throw error;

@@ -2,7 +2,9 @@
 import type { AbstractAgent, Message, ToolCall, ToolMessage } from '@ag-ui/client';
 import type { ToolResult } from '../shared/call.js';
 import { claimId } from '../shared/ids.js';
+import { parseWhole } from '../shared/json.js';
 import { isObject } from '../shared/options.js';
+import { CANCELLED, MAY_HAVE_HAD_EFFECTS } from '../shared/wording.js';
 
 export type Answer = Pick<ToolResult, 'status' | 'content' | 'images' | 'arguments'>;
 
@@ -22,17 +24,9 @@ export function replaceMessages(agent: AbstractAgent, messages: Message[]): void
   agent.addMessages([]);
 }
 
-function isObjectText(text: string): boolean {
-  try {
-    return isObject(JSON.parse(text));
-  } catch {
-    return false;
-  }
-}
-
 /** A server parses the arguments of earlier calls, and fails on text that is sloppy or cut off. */
 function withLegalArguments(call: ToolCall, answer?: Answer): ToolCall {
-  if (!answer || isObjectText(call.function.arguments)) return call;
+  if (!answer || parseWhole(call.function.arguments)) return call;
   const repaired = isObject(answer.arguments) ? answer.arguments : {};
   return { ...call, function: { ...call.function, arguments: JSON.stringify(repaired) } };
 }
@@ -73,7 +67,7 @@ export function addAnswers(agent: AbstractAgent, answers: Map<string, Answer>): 
 
 /** Answers calls that will never be run. Nothing says how far they got, here or on the server. */
 export function abandon(agent: AbstractAgent, calls: ToolCall[]): void {
-  const content = 'The call was cancelled. It may have had effects: check before you repeat it.';
+  const content = CANCELLED.message + MAY_HAVE_HAD_EFFECTS;
   addAnswers(agent, new Map(calls.map(({ id }) => [id, { status: 'cancelled', content }])));
 }
 

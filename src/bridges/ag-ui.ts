@@ -1,6 +1,7 @@
 import type { AbstractAgent, Message, RunAgentParameters } from '@ag-ui/client';
+import { unlessAborted } from '../shared/async.js';
 import { BatchError } from '../shared/batch-error.js';
-import { check, checkOptions, COUNT, isObject, type Rule } from '../shared/options.js';
+import { check, checkOptions, COUNT, isObject, LIST, SIGNAL, type Rule } from '../shared/options.js';
 import type { AnyPool } from '../shared/tool-pool.js';
 import { answerCalls } from './ag-ui-calls.js';
 import { abandon, strandedCalls } from './ag-ui-history.js';
@@ -24,8 +25,6 @@ interface AgUiResult {
 }
 
 const AGENT: Rule = ['an AG-UI agent', (value) => isObject(value) && typeof value.runAgent === 'function'];
-const LIST: Rule = ['an array', Array.isArray];
-const SIGNAL: Rule = ['an AbortSignal', (value) => isObject(value) && typeof value.aborted === 'boolean'];
 const RULES = { signal: SIGNAL, maxSteps: COUNT, context: LIST, resume: LIST };
 
 /** Each agent's loop, while it lasts. `agent.isRunning` is false while tools run. */
@@ -38,9 +37,10 @@ async function loop(
   stop: AbortController,
 ): Promise<Omit<AgUiResult, 'newMessages'>> {
   const { signal } = stop;
-  const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
   for (let steps = 0; steps < maxSteps && !signal.aborted; steps++) {
-    const infos = await Promise.race([pool.tools(), stopped]);
+    const infos = await unlessAborted(pool.tools(), signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
     if (!infos || signal.aborted) break;
     const tools = infos.map(({ name, description, inputSchema }) => ({ name, description, parameters: inputSchema }));
 

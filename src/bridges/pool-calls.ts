@@ -1,16 +1,15 @@
 // Which of a reply's calls are a pool's, and running those.
+import { unlessAborted } from '../shared/async.js';
 import { BatchError } from '../shared/batch-error.js';
 import type { ToolResult } from '../shared/call.js';
+import { followBatch } from '../shared/follow-batch.js';
 import type { AnyPool } from '../shared/tool-pool.js';
 import { isMarked, nameOf, toAnswer, toCall, type Answer, type CallPart } from './ui-calls.js';
 
 /** Any other call is the server's or the application's. Rejects if it takes a worker to tell, and none starts. */
 export async function poolCallsAmong(pool: AnyPool, parts: CallPart[], signal?: AbortSignal): Promise<CallPart[]> {
   if (parts.every(isMarked)) return parts;
-  const tools = await new Promise<{ name: string }[]>((resolve, reject) => {
-    signal?.addEventListener('abort', () => reject(signal.reason));
-    pool.tools().then(resolve, reject);
-  });
+  const tools = await unlessAborted(pool.tools(), signal);
   const names = new Set(tools.map(({ name }) => name));
   return parts.filter((part) => isMarked(part) || names.has(nameOf(part)));
 }
@@ -28,15 +27,10 @@ export async function answerCalls(
     if (unanswered.delete(index)) onAnswer(toolCallId!, toAnswer(result));
   }
 
-  let batch: number | undefined;
-  const unsubscribe = pool.subscribe((event) => {
-    if (!('batch' in event) || event.parent !== undefined) return;
-    // `run` emits `queued` before it returns, so another chat's call with this id cannot come first.
-    if (event.type === 'queued' && event.providerCallId === parts[0]?.toolCallId) batch ??= event.batch;
-    if (event.batch === batch && 'result' in event) answer(event.result, event.index);
-  });
+  const calls = parts.map(toCall);
+  const unsubscribe = followBatch(pool, calls[0], (event) => 'result' in event && answer(event.result, event.index));
   try {
-    (await pool.run(parts.map(toCall), { signal })).forEach(answer);
+    (await pool.run(calls, { signal })).forEach(answer);
   } catch (error) {
     if (error instanceof BatchError) error.results.forEach(answer);
     throw error;

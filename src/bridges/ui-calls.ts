@@ -1,7 +1,7 @@
 // The tool calls in the AI SDK's UI messages: finding them, and writing their answers.
 import type { DynamicToolUIPart, ToolUIPart, UIMessage } from 'ai';
 import type { ToolCall, ToolResult } from '../shared/call.js';
-import { CANCELLED } from '../shared/wording.js';
+import { CANCELLED, DID_NOT_RUN, MAY_HAVE_HAD_EFFECTS, NO_APPROVAL } from '../shared/wording.js';
 import { toOutput, type CallOutput } from './ai-sdk-output.js';
 
 export type CallPart = ToolUIPart | DynamicToolUIPart;
@@ -13,9 +13,8 @@ export const MARK = { toolpool: true };
 
 const failure = (errorText: string): Answer => ({ state: 'output-error', errorText });
 
-export const NOT_RUN = failure(`${CANCELLED.message} It did not run.`);
-export const MAY_HAVE_RUN = failure(`${CANCELLED.message} It may have had effects: check before you repeat it.`);
-const NO_APPROVAL = failure('The call needs an approval that was not given, and did not run.');
+export const NOT_RUN = failure(CANCELLED.message + DID_NOT_RUN);
+export const MAY_HAVE_RUN = failure(CANCELLED.message + MAY_HAVE_HAD_EFFECTS);
 
 /** A call that a provider runs is that provider's to answer, so it is never one of these. */
 const isCall = (part: UIMessage['parts'][number]): part is CallPart => 'toolCallId' in part && !part.providerExecuted;
@@ -43,7 +42,7 @@ export const toCall = (part: CallPart): ToolCall => ({
 
 export function toAnswer(result: ToolResult): Answer {
   if (result.status === 'ok') return { state: 'output-available', output: toOutput(result) };
-  return result.status === 'pending' ? NO_APPROVAL : failure(result.content);
+  return result.status === 'pending' ? failure(NO_APPROVAL) : failure(result.content);
 }
 
 /** For a call that nobody is going to answer, and of which only its state is known. */

@@ -4,7 +4,7 @@ import type { ToolError } from '../shared/errors.js';
 import { isText } from '../shared/options.js';
 import type { Answer } from '../shared/protocol.js';
 import { cut } from '../shared/text.js';
-import { CANCELLED } from '../shared/wording.js';
+import { CANCELLED, DID_NOT_RUN, MAY_HAVE_HAD_EFFECTS } from '../shared/wording.js';
 
 /** A result without the fields that name its call. */
 export type Ending = Omit<ToolResult, 'callId' | 'providerCallId' | 'name' | 'fingerprint'>;
@@ -15,9 +15,9 @@ export type Reach = 'not_run' | 'harmless' | 'effects';
 export type Refusal = 'not_approved' | 'input_guardrail' | 'output_guardrail';
 
 const REACH_TEXT: Record<Reach, string> = {
-  not_run: ' It did not run.',
+  not_run: DID_NOT_RUN,
   harmless: '',
-  effects: ' It may have had effects: check before you repeat it.',
+  effects: MAY_HAVE_HAD_EFFECTS,
 };
 
 const REFUSAL_TEXT: Record<Refusal, string> = {

@@ -1,18 +1,29 @@
 // Each entry point checks the options that it uses, and no others.
 import { seal } from '../shared/clone.js';
 import { describeThrown } from '../shared/errors.js';
-import { checkOptions, COUNT, DURATION, FLAG, FUNCTION, GRACE, isObject, isText, OBJECT } from '../shared/options.js';
+import {
+  checkOptions,
+  COUNT,
+  DURATION,
+  FLAG,
+  FUNCTION,
+  GRACE,
+  isObject,
+  isText,
+  LIST,
+  OBJECT,
+  SIGNAL,
+} from '../shared/options.js';
 import type { Rule } from '../shared/options.js';
 
 const isHookList = ([name, list]: [string, unknown]): boolean =>
   list === undefined || (/^(in|out)put$/.test(name) && Array.isArray(list) && list.every(FUNCTION[1]));
-const LIST: Rule = ['an array', Array.isArray];
 
 const NAMES: Rule = ['a list of names', (list) => Array.isArray(list) && list.every(isText)];
 const TOOLS = { worker: FUNCTION, pageTools: OBJECT };
 
 const FOR_ANY_CALL: Record<string, Rule> = {
-  signal: ['an AbortSignal', (value) => 'aborted' in Object(value)],
+  signal: SIGNAL,
   timeoutMs: DURATION,
   cancelGraceMs: GRACE,
   maxOutputChars: COUNT,

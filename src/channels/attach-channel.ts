@@ -1,3 +1,4 @@
+import { parseWhole } from '../shared/json.js';
 import type { AnyPool } from '../shared/tool-pool.js';
 import { check, checkOptions, COUNT, FUNCTION, isObject, OBJECT } from '../shared/options.js';
 import { fit, SAFE_MESSAGE_BYTES } from './fit.js';
@@ -22,16 +23,6 @@ export interface ChannelOptions {
   maxMessageBytes?: number;
   /** A data channel's `RTCPeerConnection`. When that fails, the data channel itself says nothing. */
   connection?: Listenable & { readonly connectionState: string };
-}
-
-function parse(text: string): Record<string, unknown> | undefined {
-  try {
-    const message: unknown = JSON.parse(text);
-    return isObject(message) ? message : undefined;
-  } catch {
-    // Other traffic, such as audio, may share the transport.
-    return undefined;
-  }
 }
 
 /** Runs the tool calls that come over a live connection, and sends their results back. */
@@ -84,7 +75,8 @@ export function attachChannel(
     const { data } = event as MessageEvent;
     inbox = inbox
       .then(async () => {
-        const message = parse(typeof data === 'string' ? data : await new Blob([data]).text());
+        // Other traffic, such as audio, may share the transport.
+        const message = parseWhole(typeof data === 'string' ? data : await new Blob([data]).text());
         if (message && !closed) read(message);
       })
       .catch(onError);

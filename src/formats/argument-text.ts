@@ -1,4 +1,4 @@
-import { canonical, parseWhole } from './json.js';
+import { canonical, parseWhole } from '../shared/json.js';
 
 export const opensObject = (fragment: string): boolean => fragment.trimStart().startsWith('{');
 

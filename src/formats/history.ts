@@ -1,8 +1,8 @@
 // A call as it goes back to the provider: as it ran, and always in a form that the provider accepts.
 import type { ToolCall, ToolResult } from '../shared/call.js';
+import { objectText } from '../shared/json.js';
 import { couldMean } from '../shared/names.js';
 import { isObject } from '../shared/options.js';
-import { objectText } from './json.js';
 
 /** `name` if it fits the provider's `legal` pattern, or else something like it that fits every provider's. */
 export function legalName(name: string, legal: RegExp): string {

@@ -1,5 +1,5 @@
 import { claimId } from '../shared/ids.js';
-import { CANCELLED } from '../shared/wording.js';
+import { CANCELLED, DID_NOT_RUN } from '../shared/wording.js';
 import type { ToolCall, ToolResult } from '../shared/call.js';
 import { couldAnswer } from '../shared/names.js';
 import { check, isText } from '../shared/options.js';
@@ -24,7 +24,7 @@ export function pair(calls: ToolCall[], results: readonly ToolResult[], withdraw
   for (const call of withdrawn) if (results[next] && answers(results[next]!, call)) next++;
   const paired = calls.map((call): ToolResult => {
     if (results[next] && answers(results[next]!, call)) return results[next++]!;
-    const content = `${CANCELLED.message} It did not run.`;
+    const content = CANCELLED.message + DID_NOT_RUN;
     return { callId: claimId(call.id, taken), name: call.name, status: 'cancelled', content, error: CANCELLED };
   });
   const stray = results[next];

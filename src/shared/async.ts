@@ -23,6 +23,15 @@ export function coalesced(work: () => void): () => void {
   };
 }
 
+/** Settles as `work` does, unless `signal` aborts first. */
+export function unlessAborted<Value>(work: Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    signal?.addEventListener('abort', () => reject(signal.reason));
+    work.then(resolve, reject);
+    signal?.throwIfAborted();
+  });
+}
+
 let channel: MessageChannel | undefined;
 const waiting: (() => void)[] = [];
 

@@ -14,6 +14,8 @@ export const COUNT: Rule = [
 export const STRING: Rule = ['a string', (value) => typeof value === 'string'];
 export const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
 export const FUNCTION: Rule = ['a function', (value) => typeof value === 'function'];
+export const LIST: Rule = ['an array', Array.isArray];
+export const SIGNAL: Rule = ['an AbortSignal', (value) => 'aborted' in Object(value)];
 export const OBJECT: Rule = ['an object', isObject];
 
 export function check(name: string, value: unknown, [expected, test]: Rule): void {

@@ -1,6 +1,6 @@
 // One content block as it arrives.
+import { mayBeRounded, parseWhole } from '../../shared/json.js';
 import type { ArgumentText } from '../argument-text.js';
-import { mayBeRounded, parseWhole } from '../json.js';
 import { isCall, type Block } from './blocks.js';
 
 export interface Draft {

@@ -1,6 +1,6 @@
 import type { ToolCall } from '../../shared/call.js';
+import { parseWhole } from '../../shared/json.js';
 import { ArgumentText } from '../argument-text.js';
-import { parseWhole } from '../json.js';
 import { isCall, isCutOff, type AnthropicReply, type Block, type Message } from './blocks.js';
 import { addDelta, finish, isKept, toIncomplete, withoutNulls, type Draft } from './draft.js';
 import { calls, toCall } from './reply.js';

@@ -1,8 +1,8 @@
 // Which call a delta belongs to. Servers number every call 0 or not at all, and send ids that are blank, repeated or
 // new on each fragment, so no one field can be trusted.
+import { canonical } from '../../shared/json.js';
 import { isObject, isText } from '../../shared/options.js';
 import { ArgumentText, opensObject } from '../argument-text.js';
-import { canonical } from '../json.js';
 import { mergeDelta } from './merge-delta.js';
 import { isCustom, type ChatToolCall } from './tool-call.js';
 

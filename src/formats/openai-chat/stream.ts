@@ -1,5 +1,5 @@
 import type { ToolCall } from '../../shared/call.js';
-import { parseWhole } from '../json.js';
+import { parseWhole } from '../../shared/json.js';
 import { assemble, type Assembler, type Chunks, type ReplyStream } from '../stream.js';
 import { providerError, wrongReply } from '../wrong-reply.js';
 import { CallDrafts, isEcho, type CallDelta, type Draft } from './call-drafts.js';

@@ -1,4 +1,5 @@
 import type { Invocation } from '../../runtime/invocation.js';
+import { unlessAborted } from '../../shared/async.js';
 import { describeThrown } from '../../shared/errors.js';
 import type { SetupContext } from '../../shared/lane.js';
 import type { Changes } from '../../shared/memory.js';
@@ -29,15 +30,6 @@ const lines = (...parts: unknown[]): string =>
     .filter(isText)
     .map((part) => part.replace(/\n$/, ''))
     .join('\n');
-
-/** Settles as `work` does, unless `signal` aborts first. */
-function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    signal.addEventListener('abort', () => reject(signal.reason));
-    work.then(resolve, reject);
-    signal.throwIfAborted();
-  });
-}
 
 /** A lane's Python: the interpreter, and the steps of a call around it. */
 export class Session {

@@ -1,4 +1,4 @@
-import { isObject } from '../shared/options.js';
+import { isObject } from './options.js';
 
 function parse(json: string): unknown {
   try {
