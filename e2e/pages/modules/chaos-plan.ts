@@ -24,6 +24,9 @@ const ON_PAGE = { spin: 'hang', check: 'yield', crash: 'throw', stray: 'answer' 
 /** Code has no signal, `checkpoint` or `FatalError`. */
 const IN_CODE = { check: 'spin', yield: 'hang', crash: 'throw', fatal: 'throw', stray: 'answer' };
 
+/** For a child, a tool's own timeout comes before the run's, so it takes this to outlast it. JSON has no `Infinity`. */
+export const NO_HURRY_MS = 1e9;
+
 export function planner(seed) {
   const { random, pick } = dice(seed);
   let tokens = 0;
@@ -36,7 +39,8 @@ export function planner(seed) {
     const drawn = pick(loose ? LOOSE_ACTS : isPatient ? ENDING_ACTS : ACTS);
     const act = (name.includes('page') && ON_PAGE[drawn]) || (name === 'code' && IN_CODE[drawn]) || drawn;
     const plan = { token: tokens++, name, act, decision: pick(DECISIONS), isPatient };
-    if (level > 0) Object.assign(plan, { loose, timeoutMs: isPatient ? undefined : 40 });
+    const [hurried, patient] = name === 'code' ? [undefined, NO_HURRY_MS] : [40, undefined];
+    if (level > 0) Object.assign(plan, { loose, timeoutMs: isPatient ? patient : hurried });
     if (!isParent) return plan;
     const children = Array.from({ length: 1 + Math.floor(random() * 3) }, () => planTree(isPatient, level + 1));
     return { ...plan, children, together: random() < 0.5 };

@@ -2,7 +2,7 @@ import { BatchError } from 'toolpool';
 import { Audit } from '../../../src/testing/chaos-audit.js';
 import { MAX_WAITING_WORKERS } from '../../../src/testing/chaos-workers.js';
 import { SandboxAudit } from './chaos-code.js';
-import { planner } from './chaos-plan.js';
+import { NO_HURRY_MS, planner } from './chaos-plan.js';
 import { MAX_WORKERS, setStage, sleep } from './chaos-stage.js';
 
 const BATCHES_AT_ONCE = 6;
@@ -75,7 +75,7 @@ async function drill(audit, { makeScope }, planChain) {
     ];
     // In a batch, the run's timeout comes before the tool's, which a busy machine could use up.
     await run(
-      chains.map((chain) => planChain(chain, { timeoutMs: Infinity })),
+      chains.map((chain) => planChain(chain, { timeoutMs: NO_HURRY_MS })),
       { timeoutMs: Infinity },
     );
     await run([planChain(['plain', 'code'], { act: 'spin', timeoutMs: 500 })]);
