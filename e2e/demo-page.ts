@@ -10,7 +10,8 @@ export const test = base.extend({
     await page.goto(`${server.url}/demo/`);
     const log = page.getByRole('log');
     const press = (name) => page.getByRole('button', { name, exact: true }).click();
-    const idle = () => expect(log).toHaveAttribute('aria-busy', 'false');
+    // With the test's whole time, since a turn may have to load Python.
+    const idle = () => expect(log).toHaveAttribute('aria-busy', 'false', { timeout: 0 });
     async function type(text) {
       await page.getByLabel('Message').fill(text);
       await press('Send');

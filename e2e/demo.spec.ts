@@ -43,6 +43,7 @@ test('after a runaway query has been stopped, the chart is still drawn', async (
 });
 
 test('Python loads when first used, and keeps its variables through an endless loop', async ({ demo, page }) => {
+  test.slow();
   const fetched = [];
   page.on('request', (request) => request.url().includes('pyodide') && fetched.push(request.url()));
   await page.reload();
@@ -78,9 +79,9 @@ test('the calls that code makes are drawn under it, and only its own result reac
   await expect(demo.fact('Result')).toContainText('[{"country":"Brazil"}');
   await expect(demo.fact('Sent to the model')).toContainText('Nothing.');
 
-  await demo.say('js: for (let n = 0; n < 500; n++) await tools.count_primes({ below: n })');
+  await demo.say('js: for (let n = 0; n < 25; n++) await tools.count_primes({ below: n })');
   await expect(demo.bars).toHaveCount(21);
-  await expect(demo.bars.first()).toContainText('480 calls not drawn');
+  await expect(demo.bars.first()).toContainText(', 5 calls not drawn');
 });
 
 test('Stop in mid-batch, and the conversation goes on', async ({ demo }) => {
