@@ -11,6 +11,8 @@ export interface ServeOptions {
 }
 
 let serving = false;
+/** Set on the worker's scope, where another copy of this module finds it. */
+const SERVED = Symbol.for('toolpool.served');
 
 /** Serves tools to the pool that started this worker. Returns them, for `createToolPool<typeof tools>`. */
 export function serveTools<Served extends Tools>(tools: Served, options: ServeOptions = {}): Served {
@@ -19,8 +21,11 @@ export function serveTools<Served extends Tools>(tools: Served, options: ServeOp
     throw new TypeError('serveTools runs in a worker. On the page, use `import type` for its tools');
   }
   if (serving) throw new TypeError('serveTools was already called in this worker. Pass it all the tools at once');
+  // WebKit runs a worker's script again when a lazy chunk imports from it. A second listener would run each call twice.
+  if (SERVED in self) return tools;
   const { runner, notify } = exposeTools(tools, self);
   serving = true;
+  Object.assign(self, { [SERVED]: true });
   tryProbing();
   if (options.fence !== false) fenceFetch(runner);
 

@@ -72,7 +72,9 @@ export function seal(parcel: Parcel): Parcel {
   return cloneWith((plain) => structuredClone(plain, { transfer: parcel.transfer }), parcel);
 }
 
-const marks = new WeakMap<object, Transferable[]>();
+// Global, since a worker may hold two copies of this module: see `serveTools`.
+const MARKS = Symbol.for('toolpool.transfers');
+const marks = ((globalThis as { [MARKS]?: WeakMap<object, Transferable[]> })[MARKS] ??= new WeakMap());
 
 /** Marks the buffers in a tool's value that should move to the page instead of being copied. */
 export function transfer<Value>(value: Value, transfers: Transferable[]): Value {

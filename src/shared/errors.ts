@@ -1,9 +1,16 @@
 import { isText } from './options.js';
 import { cut, toJson } from './text.js';
 
+/** Not `instanceof`, since a worker may hold two copies of this module: see `serveTools`. */
+const FATAL = Symbol.for('toolpool.fatal');
+
 /** Thrown by a tool or a hook to end the whole batch. */
 export class FatalError extends Error {
   override name = 'FatalError';
+
+  static {
+    Object.assign(this.prototype, { [FATAL]: true });
+  }
 }
 
 export type ErrorCode =
@@ -53,7 +60,7 @@ export function describeThrown(thrown: unknown, limit = 50_000, causesLeft = 4):
 
 export function severityOf(thrown: unknown): Severity {
   try {
-    if (thrown instanceof FatalError) return 'fatal';
+    if (FATAL in Object(thrown)) return 'fatal';
     return Object(thrown).name === 'AbortError' ? 'aborted' : 'error';
   } catch {
     return 'error';

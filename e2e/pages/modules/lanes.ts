@@ -2,6 +2,7 @@
 import { call, codes, heard, hold, makePool, rejection } from '../pools.js';
 
 const worker = () => new Worker(new URL('../lanes.worker.ts', import.meta.url), { type: 'module' });
+const twice = () => new Worker(new URL('../twice.worker.ts', import.meta.url), { type: 'module' });
 const SIZE = 30_000_000;
 
 const runOne = async (pool, name, args, options) => (await pool.run([call(name, args)], options))[0];
@@ -138,10 +139,22 @@ export const scenarios = {
     },
     expected: ['image/png', 300, 200, [10, 20, 30, 255]],
   },
+
+  'a worker that loads its script again runs each call once, and knows the second FatalError and transfer': {
+    worker: twice,
+    async run({ pool }) {
+      await pool.call('load_again');
+      const counts = [await pool.call('count'), await pool.call('count'), await pool.call('count')];
+      const { port } = await pool.call('open_port');
+      const { name } = await rejection(pool.run([call('fail')]));
+      return [await pool.call('has_two_copies'), counts, port instanceof MessagePort, name];
+    },
+    expected: [true, [1, 2, 3], true, 'BatchError'],
+  },
 };
 
 export async function runScenario(name) {
-  const made = makePool({ worker });
+  const made = makePool({ worker: scenarios[name].worker ?? worker });
   try {
     return await scenarios[name].run(made);
   } finally {
