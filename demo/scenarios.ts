@@ -98,7 +98,7 @@ export const SCENARIOS: Scenario[] = [
     steps: [
       calling(
         'The first call waits for Python to load, off its clock. The second never ends, so it times out.',
-        python("import csv\nwith open('orders.csv') as file:\n    orders = list(csv.DictReader(file))\nlaps = 0"),
+        python("with open('orders.csv') as file:\n    orders = file.readlines()[1:]\nlaps = 0"),
         python('while True:\n    laps += 1'),
         python("f'{len(orders)} orders are loaded, and the loop ran {laps} laps.'"),
       ),
