@@ -1,18 +1,26 @@
 // A worker that starts after a deployment may serve other tools than those that the pool first heard of.
-import { expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { codes, gate, makePool, named, never, tool } from '../testing/pool.js';
+
+// Time stands still, or on a slow machine the spare would start before the deployment, with the old tools.
+beforeEach(() => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] }));
+afterEach(() => vi.useRealTimers());
 
 function deployable(first, options) {
   const site = { tools: first };
   const made = makePool(() => site.tools, options);
-  /** Loses every worker, and waits until one from the new deployment serves. */
+  async function startSpare() {
+    await vi.advanceTimersByTimeAsync(100);
+    await made.seen({ type: 'worker_ready', worker: 2 });
+  }
+  /** Loses the only worker, and waits until one from the new deployment serves. */
   async function deploy(tools) {
     site.tools = tools;
-    const worker = made.workers.length + 1;
-    for (const old of made.workers) old.crash();
-    await made.seen({ type: 'worker_ready', worker });
+    made.workers[0].crash();
+    await made.seen({ type: 'worker_ended', worker: 1 });
+    await startSpare();
   }
-  return { ...made, site, deploy };
+  return { ...made, site, startSpare, deploy };
 }
 
 test.each([[{}], [{ lane: 'db' }]])('a tool that has gained needsApproval is asked about (%j)', async (fields) => {
@@ -52,11 +60,11 @@ test.each([
 test('an old worker is not used for a tool whose rules have changed, and goes on serving the others', async () => {
   const release = gate();
   const wait = tool(() => release.opened);
-  const { pool, site, seen } = deployable({ wait, send: tool(() => 'old', { needsApproval: true }) });
+  const { pool, site, startSpare } = deployable({ wait, send: tool(() => 'old', { needsApproval: true }) });
   await pool.tools();
   site.tools = { wait, send: tool(() => 'new') };
   const waiting = pool.run(named('wait'));
-  await seen({ type: 'worker_ready', worker: 2 });
+  await startSpare();
   release.open('done');
   expect(codes(await waiting)).toEqual(['ok']);
   expect((await pool.run(named('send')))[0].content).toBe('new');
@@ -65,11 +73,11 @@ test('an old worker is not used for a tool whose rules have changed, and goes on
 test('the list of tools follows, and a change of wording costs a lane nothing', async () => {
   let count = 0;
   const counter = (description) => tool(() => ++count, { lane: 'db', description });
-  const { pool, site, seen } = deployable({ count: counter('Old') });
+  const { pool, site, startSpare } = deployable({ count: counter('Old') });
   await pool.tools();
   site.tools = { count: counter('New'), added: tool(() => 1) };
   await pool.run(named('count'));
-  await seen({ type: 'worker_ready', worker: 2 });
+  await startSpare();
   expect((await pool.tools()).map(({ name, description }) => [name, description])).toEqual([
     ['count', 'New'],
     ['added', 'A tool.'],
